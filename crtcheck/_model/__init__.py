@@ -1,0 +1,1 @@
+"""The data that flows from files to the report. Nothing here does I/O."""

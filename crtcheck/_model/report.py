@@ -1,0 +1,104 @@
+"""The result of a check. These names and fields are public: see docs/api.md."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class UsageError(ValueError):
+    """An argument makes no sense, so nothing was checked."""
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Fix:
+    text: str
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    subject: str
+    files: tuple[str, ...]
+    message: str
+    fixes: tuple[Fix, ...]
+    _details: tuple[str, ...] = ()
+    _table: tuple[tuple[str, ...], ...] = ()  # a header, then a row for each side
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        rows = (
+            f"{name}: "
+            + "; ".join(f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell)
+            for name, *cells in self._table[1:]
+        )
+        return (*rows, *self._details)
+
+
+@dataclass(frozen=True)
+class Fact:
+    value: str
+    observed: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class ModuleInfo:
+    subject: str
+    name: str
+    path: str | None
+    needed_by: str | None
+    found_by: str | None
+    machine: str | None = None
+    runtime: Fact | None = None
+    iterator_level: Fact | None = None
+    delay_loaded: bool = False
+    shadows: tuple[str, ...] = ()
+    _reason: str = ""
+
+
+@dataclass(frozen=True)
+class LibTorchInfo:
+    subject: str
+    path: str
+    version: str | None
+    flavor: str | None
+    compute: str | None
+    machine: str
+    loaded: bool
+    _description: str = ""
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    subject: str
+    what: str
+    reason: str
+    bad_input: bool = False
+    _is_routine: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...]
+    modules: tuple[ModuleInfo, ...]
+    libtorch: tuple[LibTorchInfo, ...]
+    not_checked: tuple[NotChecked, ...]
+    ignored: int
+    fail_on: str
+
+    def fails(self, finding: Finding) -> bool:
+        failing = {"error": [Severity.ERROR], "warning": [Severity.ERROR, Severity.WARNING], "never": []}
+        return finding.severity in failing[self.fail_on]
+
+    @property
+    def exit_status(self) -> int:
+        if any(entry.bad_input for entry in self.not_checked):
+            return 2
+        return int(any(map(self.fails, self.findings)))
