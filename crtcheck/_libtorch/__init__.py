@@ -1,0 +1,1 @@
+"""Which LibTorch this is, and which one to get."""
