@@ -1,0 +1,32 @@
+"""Proves that a C++ program and its LibTorch do not fit, and says which LibTorch to download.
+
+The names below are the whole public API. Every module whose name starts with an underscore is private.
+"""
+
+from crtcheck._check import check
+from crtcheck._model.report import (
+    Fact,
+    Finding,
+    Fix,
+    LibTorchInfo,
+    ModuleInfo,
+    NotChecked,
+    Report,
+    Severity,
+    UsageError,
+)
+from crtcheck._version import __version__
+
+__all__ = [
+    "Fact",
+    "Finding",
+    "Fix",
+    "LibTorchInfo",
+    "ModuleInfo",
+    "NotChecked",
+    "Report",
+    "Severity",
+    "UsageError",
+    "__version__",
+    "check",
+]

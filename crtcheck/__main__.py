@@ -1,0 +1,3 @@
+from crtcheck._cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""Standard output and standard error: colour, encoding and progress."""
+
+import io
+import os
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import colorama
+
+from crtcheck._render import inert
+
+_PATIENCE_SECONDS = 1
+_SLOW_ELF_BYTES = 200 << 20
+
+
+def prepare(output_format: str) -> None:
+    """A path in any script comes out as what its reader decodes, and never as an encoding error."""
+    is_windows_pipe = sys.platform == "win32" and not sys.stdout.isatty()
+    encoding = {"msbuild": "oem", "github": "utf-8"}.get(output_format) if is_windows_pipe else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def use_color(choice: str, variables: Mapping[str, str]) -> bool:
+    is_wanted = sys.stdout.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
+    if choice == "always" or (choice == "auto" and is_wanted):
+        colorama.just_fix_windows_console()
+        return True
+    return False
+
+
+def width() -> int | None:
+    try:
+        return max(os.get_terminal_size(sys.stdout.fileno()).columns, 60)
+    except (OSError, ValueError):
+        return None
+
+
+def complain(message: str) -> None:
+    print(inert.line(f"crtcheck: {message}"), file=sys.stderr)
+
+
+class Progress:
+    """One line on a terminal's stderr, once the run has been slow."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE_SECONDS if sys.stderr.isatty() else None
+        self._count = self._shown = 0
+
+    def reading(self, path: Path) -> None:
+        self._count += 1
+        if self._due is None:
+            return
+        # A big ELF file takes seconds in one call, after which it would be too late to say so.
+        is_slow = ".so" in path.name and path.is_file() and path.stat().st_size > _SLOW_ELF_BYTES
+        if is_slow or time.monotonic() >= self._due:
+            self._show(inert.line(f"crtcheck: reading file {self._count}, {path.name}")[:70])
+
+    def clear(self) -> None:
+        if self._shown:
+            self._show("")
+
+    def _show(self, text: str) -> None:
+        print(f"\r{text.ljust(self._shown)}\r", end="", file=sys.stderr, flush=True)
+        self._shown = len(text)
