@@ -6,7 +6,7 @@ from crtcheck import _formats, _symbols
 from crtcheck._libtorch import names
 from crtcheck._loader.search import Search
 from crtcheck._loader.walk import Walk
-from crtcheck._model.binary import Kind, System
+from crtcheck._model.binary import Kind
 from crtcheck._model.graph import Edge, Module, Role, Skipped, Unbound
 
 _PYTHON_NEEDS = ("libc.so.6", "libm.so.6")
@@ -18,29 +18,31 @@ def bind_elf(walk: Walk, search: Search) -> list[Unbound]:
     if search.is_extension:
         for library in _PYTHON_NEEDS:
             walk.load(root, library)
+    undefined = {}
+    for module in list(walk.modules):
+        symbols = _not_in(walk.modules, module.binary.undefined)
+        if search.is_extension:
+            symbols = [symbol for symbol in symbols if not symbol.startswith(("Py", "_Py"))]
+        if root.binary.kind is Kind.LIBRARY:  # --as-needed may have dropped LibTorch, which the host has loaded
+            symbols = _supply_from_libtorch(walk, module, symbols)
+        undefined[module] = symbols
     if any(edge.failed for edge in walk.edges):
         return []  # the absent library may have them
-    # Of the names that an unseen library or host may supply, only LibTorch's can be judged.
-    is_module = any(name.startswith("PyInit_") for name in root.binary.exports)
-    sees_all = (root.binary.kind is Kind.PROGRAM or is_module) and not any(
-        edge.supplied and not edge.name.startswith("libpython") for edge in walk.edges
-    )
-    unbound, left_to_host = [], 0
-    for module in list(walk.modules):
-        missing = _not_in(walk.modules, module.binary.undefined)
-        if search.is_extension:
-            missing = [symbol for symbol in missing if not symbol.startswith(("Py", "_Py"))]
-        if root.binary.kind is Kind.LIBRARY:
-            missing = _supply_from_libtorch(walk, search, module, missing)
-        has_libtorch = any(other.role is Role.LIBTORCH for other in walk.modules) if missing else False
-        judged = [s for s in missing if (_symbols.is_libtorch(s) and has_libtorch) or sees_all or "@" in s]
-        if any(edge.supplied for edge in walk.edges):
-            judged = [symbol for symbol in judged if "@" not in symbol]
-        left_to_host += len(missing) - len(judged)
-        unbound += [Unbound(module, tuple(judged))] if judged else []
-    if left_to_host and not any(edge.supplied for edge in walk.edges):
-        search.skipped.append(Skipped(f"{left_to_host} undefined symbols", "the program that loads it may have them"))
-    return unbound
+
+    is_hosted = root.binary.kind is Kind.LIBRARY and not any(name.startswith("PyInit_") for name in root.binary.exports)
+    is_partial = any(edge.supplied and not edge.name.startswith("libpython") for edge in walk.edges)
+
+    def is_provable(symbol: str) -> bool:
+        """Whether no unseen library or host program can have it."""
+        if _symbols.is_libtorch(symbol):
+            return _has_libtorch(walk) or (root.binary.kind is Kind.PROGRAM and not is_partial)
+        return not (is_partial or is_hosted)
+
+    unbound = [Unbound(module, tuple(filter(is_provable, symbols))) for module, symbols in undefined.items()]
+    unseen = sum(map(len, undefined.values())) - sum(len(entry.symbols) for entry in unbound)
+    if unseen and not is_partial:
+        search.skipped.append(Skipped(f"{unseen} undefined symbols", "the program that loads it may have them"))
+    return [entry for entry in unbound if entry.symbols]
 
 
 def bind_link(walk: Walk, search: Search, objects: list[Module]) -> list[Unbound]:
@@ -70,10 +72,10 @@ def bind_link(walk: Walk, search: Search, objects: list[Module]) -> list[Unbound
         wanted = [symbol for symbol in (*table.undefined, *table.mentioned) if symbol not in defined]
         for provider in dict.fromkeys(providers):
             wanted = _draw_from(walk, provider, module, wanted)
-        wanted = _supply_from_libtorch(walk, search, module, wanted)
+        wanted = _supply_from_libtorch(walk, module, wanted)
         if table.mentioned:
             search.skipped.append(Skipped(f"the undefined symbols of {module.name}", "it was compiled with /GL"))
-        elif any(other.role is Role.LIBTORCH for other in walk.modules):
+        elif _has_libtorch(walk):
             missing = tuple(filter(_symbols.is_libtorch, _not_in(walk.modules, wanted)))
             unbound += [Unbound(module, missing)] if missing else []
     return unbound
@@ -96,14 +98,16 @@ def _draw_from(walk: Walk, provider: Module, importer: Module, symbols: list[str
     return _not_in([provider], symbols)
 
 
-def _supply_from_libtorch(walk: Walk, search: Search, importer: Module, symbols: list[str]) -> list[str]:
+def _has_libtorch(walk: Walk) -> bool:
+    return any(module.role is Role.LIBTORCH for module in walk.modules)
+
+
+def _supply_from_libtorch(walk: Walk, importer: Module, symbols: list[str]) -> list[str]:
     """Adds LibTorch's libraries one by one, for as long as a name of LibTorch's is left."""
-    loaded = next((module.folder for module in walk.modules if module.role is Role.LIBTORCH), None)
-    folder = loaded or search.libtorch
-    system: System = importer.binary.system
-    for name in (names.file_name(library, system) for library in names.ALL):
-        if not (folder and any(map(_symbols.is_libtorch, symbols))):
+    for name in (names.file_name(library, importer.binary.system) for library in names.ALL):
+        if not any(map(_symbols.is_libtorch, symbols)):
             break
-        if name in folder.names and (provider := walk.load(importer, name)):
+        first = next((module for module in walk.modules if module.role is Role.LIBTORCH), None)
+        if (not first or name in first.folder.names) and (provider := walk.load(importer, name)):
             symbols = _draw_from(walk, provider, importer, symbols)
     return _not_in(walk.modules, symbols)

@@ -37,6 +37,7 @@ def missing_symbol(graph: Graph) -> Iterator[Problem]:
         is_named = lead.is_libtorchs or graph.on_windows  # ELF does not say which library should have it
         providers = list(dict.fromkeys(module for gap in group for module in gap.providers)) if is_named else []
         importers = list(dict.fromkeys(gap.importer for gap in group))
+        steps = [module.name for module in providers] if graph.on_windows else []
         if lead.is_libtorchs and graph.libtorch:
             lack = f"the {graph.libtorch.label} does not export"
         else:
@@ -49,7 +50,7 @@ def missing_symbol(graph: Graph) -> Iterator[Problem]:
                 *(f"missing: {_symbols.readable(symbol)}" for symbol in _sample(group)),
                 *_nearest(group),
                 *loaded_from(graph, *providers),
-                chain(lead.importer, *(module.name for module in providers)),
+                *([chain(lead.importer, *steps)] if steps or lead.importer.parent else []),
                 _failure(graph, lead),
             ],
             [*better_copy(providers, functools.partial(_fills, group)), *_rebuild(lead, providers)],

@@ -1,0 +1,52 @@
+import os
+import shutil
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+from scene import Scene
+
+from crtcheck import _cli
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def scene(tmp_path):
+    return Scene(tmp_path)
+
+
+@pytest.fixture
+def command(scene, monkeypatch, capsys):
+    """Runs the command in this process, on the scene's machine."""
+
+    def run(*arguments):
+        monkeypatch.chdir(scene.root)
+        monkeypatch.setattr(_cli, "read_environment", lambda: scene.environment)
+        monkeypatch.setattr(sys, "argv", ["crtcheck", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            _cli.main()
+        return Run(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tool():
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        stop = pytest.fail if os.environ.get("CRTCHECK_REQUIRE_TOOLS") else pytest.skip
+        return stop(f"{name} is not installed")
+
+    return find

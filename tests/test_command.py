@@ -1,0 +1,194 @@
+"""The command, and the surface that later releases must keep."""
+
+import dataclasses
+import inspect
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from scene import DEBUG_APP, RELEASE_APP, RELEASE_TORCH, WINDOWS
+
+import crtcheck
+from crtcheck import _cli, _console
+from crtcheck._render import text
+from crtcheck._rules.table import RULES
+
+MISMATCH, WARNING = WINDOWS / "release-on-debug/MyChessCpp.exe", WINDOWS / "static-runtime/MyChessCpp.exe"
+FORMATS = ["text", "json", "msbuild", "github", "sarif"]
+
+
+def words(text):
+    return set(text.split())
+
+
+def test_the_flags_are_kept():
+    assert {flag for option in _cli._command.params for flag in option.opts} >= words(
+        "--libtorch --path --expect --format --report --fail-on --ignore --tree --explain --color --version --help -h"
+    )
+
+
+def test_the_rule_names_are_kept():
+    assert set(RULES) >= words(
+        "crt-mismatch iterator-debug-level static-crt debug-runtime outdated-runtime missing-library missing-symbol "
+        "wrong-architecture unreadable-file mixed-libtorch faulty-libtorch backend-not-linked openmp-conflict "
+        "unexported-template cxx11-abi"
+    )
+
+
+def test_the_json_fields_are_kept(command):
+    report = json.loads(command(MISMATCH, "--format", "json").out)
+    assert report["schema"] == 1
+    assert set(report) == words("schema findings modules libtorch not_checked ignored")
+    assert set(report["findings"][0]) == words("rule severity subject files message evidence fixes")
+    assert set(report["findings"][0]["fixes"][0]) == words("text url")
+    assert set(report["modules"][0]) == words(
+        "subject name path needed_by found_by machine runtime iterator_level delay_loaded shadows"
+    )
+    assert set(report["modules"][0]["runtime"]) == words("value observed evidence")
+    assert set(report["libtorch"][0]) == words("subject path version flavor compute machine loaded")
+    assert set(report["not_checked"][0]) == words("subject what reason bad_input")
+
+
+def test_the_python_api_is_kept():
+    assert set(crtcheck.__all__) == words(
+        "check Report Finding Fix Severity ModuleInfo Fact LibTorchInfo NotChecked UsageError __version__"
+    )
+    assert {name for name in vars(crtcheck) if not name.startswith("_")} < set(crtcheck.__all__)
+    assert list(inspect.signature(crtcheck.check).parameters) == "paths libtorch path expect fail_on ignore".split()  # noqa: SIM905
+    report = crtcheck.check(MISMATCH)
+    assert report.exit_status == 1 and "crt-mismatch" in [finding.rule for finding in report.findings]
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        report.findings = ()
+
+
+@pytest.mark.parametrize(
+    "options", [{"fail_on": "note"}, {"expect": "debug"}, {"ignore": "nonsense"}, {"libtorch": "absent"}]
+)
+def test_the_api_refuses_senseless_arguments(options):
+    with pytest.raises(crtcheck.UsageError):
+        crtcheck.check([MISMATCH], **options)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ([RELEASE_APP], 0),
+        ([WARNING], 0),
+        ([WARNING, "--fail-on", "warning"], 1),
+        ([MISMATCH], 1),
+        ([MISMATCH, "--fail-on", "never"], 0),
+        ([MISMATCH, "absent.exe", "--fail-on", "never"], 2),
+    ],
+)
+def test_the_exit_status_is_the_same_in_every_format(command, name, arguments, status):
+    assert command(*arguments, "--format", name).status == status
+
+
+@pytest.mark.parametrize("more", [[], [WARNING], ["--tree"]], ids=["one finding", "two", "with a tree"])
+def test_the_first_line_says_what_is_wrong_and_the_last_what_to_do(command, more):
+    out = command(MISMATCH, *more).out.replace(str(WINDOWS), "")
+    assert out.startswith("error[crt-mismatch]: MyChessCpp.exe is a Release build")
+    assert out.splitlines()[-1].strip().startswith(("or:", "https://download.pytorch.org/"))
+    assert out.isascii() and "\x1b" not in out
+
+
+def test_a_clean_run_is_at_most_two_lines(scene, command):
+    status, out, err = command(scene.add({"app.exe": RELEASE_APP}) / "app.exe", "--libtorch", RELEASE_TORCH)
+    assert (status, err) == (0, "") and len(out.splitlines()) <= 2
+    assert "Release LibTorch 2.5.1 (CPU)" in out
+
+
+def test_a_report_fits_80_columns_but_for_paths_and_urls(scene):
+    lines = text.render(scene.check(MISMATCH, DEBUG_APP, WARNING), width=80, tree=True).splitlines()
+    assert all(len(line) < 80 or "https://" in line or "samples" in line for line in lines)
+
+
+def test_the_tree_shows_each_module_but_the_systems(command):
+    out = command(RELEASE_APP, "--tree").out
+    assert "\n  torch_cpu.dll  /MD, level 0 (default), beside the program\n" in out
+    assert "kernel32" not in out.lower()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "status"),
+    [("crt-mismatch", 0), ("crt-mismatch:TORCH_*.DLL", 0), ("crt-mismatch:opencv*", 1), ("static-crt", 1)],
+)
+def test_ignored_findings_are_counted(command, pattern, status):
+    run = command(MISMATCH, "--ignore", pattern)
+    assert run.status == status and ("1 ignored" in run.out) == (status == 0)
+
+
+def test_reports_go_to_files_too(scene, command):
+    run = command(MISMATCH, "--color", "always", "--report", "json=out/a=b.json", "--report", "text=report.txt")
+    assert "\x1b[" in run.out and "\x1b" not in (scene / "report.txt").read_text()
+    assert json.loads((scene / "out/a=b.json").read_text())["findings"][0]["rule"] == "crt-mismatch"
+
+
+@pytest.mark.parametrize(("variables", "expected"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_a_terminal_gets_colour_unless_told_otherwise(monkeypatch, variables, expected):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert _console.use_color("auto", variables) is expected
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "patience", "expected"), [(True, 0, True), (True, 999, False), (False, 0, False)]
+)
+def test_progress_shows_on_a_terminal_once_the_run_is_slow(command, monkeypatch, is_terminal, patience, expected):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setattr(_console, "_PATIENCE_SECONDS", patience)
+    assert ("reading file 1, MyChessCpp.exe" in command(RELEASE_APP).err) is expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "name a program"),
+        (["--nonsense"], "--nonsense"),
+        (["app.exe", "--format", "xml"], "xml"),
+        (["app.exe", "--ignore", "crt_mismatch"], "no rule crt_mismatch"),
+        (["--explain", "nothing"], "no rule nothing"),
+        (["app.exe", "--libtorch", "."], "holds no LibTorch"),
+        (["app.exe", "--libtorch", ""], "--libtorch"),
+        (["app.exe", "--report", "out.json"], "FORMAT=FILE"),
+        (["app.exe", "--report", "json=app.exe"], "overwrite"),
+        (["app.exe", "--report", "json=app.exe/x"], "cannot be written"),
+        ([r'C:\out" --format msbuild'], "trailing backslash"),
+    ],
+)
+def test_wrong_usage_is_one_line(scene, command, arguments, cause):
+    scene.add({"app.exe": "app-system.exe"})
+    status, _, err = command(*arguments)
+    assert status == 2 and cause in err and len(err.splitlines()) == 1
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_explains_itself(command, rule):
+    status, out, _ = command("--explain", rule)
+    assert status == 0 and out.startswith(f"{rule}: ") and "Fix: " in out
+
+
+def test_the_help_fits_a_screen(command):
+    lines = command("--help").out.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) < 80 and "  crtcheck MyChessCpp.exe" in "\n".join(lines)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("encoding", ["", "ascii", "cp437"])
+def test_a_path_in_any_script_never_gives_an_encoding_error(scene, name, encoding):
+    scene.add({"Zoë Ш/шахи.exe": DEBUG_APP}).add_torch("Zoë Ш")
+    arguments = [sys.executable, "-m", "crtcheck", str(scene / "Zoë Ш") + os.sep, "--format", name]
+    run = subprocess.run(
+        arguments, capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding, "GITHUB_STEP_SUMMARY": ""}
+    )
+    assert (run.returncode, run.stderr) == (1, b"") and b"crt-mismatch" in run.stdout
+
+
+def test_a_clean_windows_check_imports_no_slow_library():
+    code = "import sys, crtcheck; crtcheck.check(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", code, RELEASE_APP], capture_output=True, text=True, check=True
+    ).stdout
+    assert "pefile" in modules and not words(modules) & words("lief purepdb demangle arpy")

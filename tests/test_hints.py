@@ -1,0 +1,147 @@
+"""Finding LibTorch with no flags: the debugger's PATH, the PDB, the CMake cache and the environment."""
+
+import pytest
+from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_APP, WINDOWS, loaded, only, patched, said, skipped, verdicts
+
+APP = "x64/Debug/game.exe"
+DEBUG_X64 = "'$(Configuration)|$(Platform)'=='Debug|x64'"
+
+
+def project(*groups):
+    return f'<?xml version="1.0"?>\r\n<Project xmlns="urn:msbuild">\r\n{"".join(groups)}</Project>'.encode("utf-8-sig")
+
+
+def group(environment, condition=DEBUG_X64, before=""):
+    inner = f"{before}<LocalDebuggerEnvironment>{environment}</LocalDebuggerEnvironment>"
+    return f'<PropertyGroup Condition="{condition}">{inner}</PropertyGroup>'
+
+
+@pytest.fixture
+def solution(scene):
+    scene.add({APP: DEBUG_APP, "game.sln": b'Project = "game", "game\\game.vcxproj"', "game/game.vcxproj": project()})
+    return scene.add_torch("deps/debug", DEBUG_TORCH).add_torch("deps/release")
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        r"PATH=$(ProjectDir)..\deps\debug;%PATH%",
+        r"path=$(SolutionDir)DEPS\$(Configuration)\;$(Path)",
+        r"PATH=..\deps\debug%PATH%",
+        r'PATH=%PATH%;"..\deps\debug"',
+        "A=b\r\nPATH=$(Unknown)\\x;%PATH%\r\n  PATH=..\\deps\\debug;$(PATH)\r\n$(LocalDebuggerEnvironment)",
+        r"PATH=%DEPS%\debug%3B$(OutDir)",
+    ],
+)
+def test_the_debuggers_path_as_people_write_it(solution, environment):
+    solution.add({"game/game.vcxproj.user": project(group(environment))}).set(DEPS=str(solution / "deps"))
+    report = solution.check(APP)
+    assert report.findings == ()
+    assert report.modules[1].found_by == "debugger"
+
+
+def test_only_this_configurations_path_counts(solution):
+    groups = [
+        group(r"PATH=..\deps\debug", "'$(Configuration)|$(Platform)'=='Debug|Win32'"),
+        group(r"PATH=..\deps\debug", "'$(Configuration)' == 'Release'"),
+        group(
+            r"PATH=..\deps\release;$(LocalDebuggerEnvironment)",
+            "'$(Configuration)'=='Debug' And '$(Platform)'!='ARM64'",
+        ),
+    ]
+    finding = only(solution.add({"game/game.vcxproj": project(*groups)}).check(APP), "error crt-mismatch")
+    assert "the debugger's PATH for Debug in game.vcxproj" in said(finding)
+
+
+def test_without_a_telling_folder_the_runtime_picks_the_configuration(solution):
+    solution.add({"bin/game.exe": DEBUG_APP, "game/game.vcxproj.user": project(group(r"PATH=..\deps\debug"))})
+    assert solution.check("bin/game.exe").findings == ()
+
+
+def test_macros_come_from_property_sheets(solution):
+    sheet = project(r"<PropertyGroup><Torch>$(MSBuildThisFileDirectory)debug</Torch></PropertyGroup>")
+    imports = (
+        r"""<ImportGroup><Import Project="..\deps\t.props" Condition="exists('..\deps\t.props')"/></ImportGroup>"""
+    )
+    solution.add({"deps/t.props": sheet, "game/game.vcxproj": project(imports, group("PATH=$(Torch)"))})
+    assert solution.check(APP).findings == ()
+
+
+def test_the_debugger_starts_in_the_projects_folder(solution):
+    assert loaded(solution.add_torch("game", DEBUG_TORCH).check(APP), "c10.dll") == "game"
+
+
+def test_only_the_project_that_builds_the_program_counts(solution):
+    solution.add({"x64/Debug/tool.exe": DEBUG_APP, "game/game.vcxproj.user": project(group(r"PATH=..\deps\debug"))})
+    assert verdicts(solution.check("x64/Debug/tool.exe")) == ["error missing-library"]
+    solution.add({"game/game.vcxproj": project("<PropertyGroup><TargetName>tool</TargetName></PropertyGroup>")})
+    assert verdicts(solution.check("x64/Debug/tool.exe")) == []
+
+
+def test_the_debugger_decides_and_a_different_shell_is_a_warning(solution):
+    solution.add({"game/game.vcxproj.user": project(group(r"PATH=..\deps\debug;%PATH%"))})
+    assert "from a shell" in only(solution.set(PATH=["deps/release"]).check(APP), "warning crt-mismatch").message
+    assert verdicts(solution.set(PATH=["deps/debug", "deps/release"]).check(APP)) == []
+
+
+def test_what_follows_the_shells_path_loses_to_it(solution):
+    solution.add({"game/game.vcxproj.user": project(group(r"PATH=%PATH%;..\deps\debug"))})
+    assert verdicts(solution.set(PATH=["deps/release"]).check(APP)) == ["error crt-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (project(group(r"PATH=$(Unknown)\lib")), "unknown macro"),
+        (project(group(r"PATH=\\server\lib")), "server"),
+        (project(group("PATH=x", "$([System.IO.File]::Exists(x))")), "cannot evaluate"),
+        (b"<Project><Prop", "not XML"),
+        (b'<?xml version="1.0" encoding="nonsense"?><Project/>', "not XML"),
+    ],
+)
+def test_a_hint_that_cannot_be_understood_is_listed(solution, content, reason):
+    report = solution.add({"game/game.vcxproj.user": content}).check(APP, path="deps/debug")
+    assert verdicts(report) == [] and reason in skipped(report)
+
+
+@pytest.mark.parametrize("line", ["Torch_DIR:PATH={}/share/cmake/Torch\r\n", "\ufeffTorch_DIR:UNINITIALIZED=../lt/ "])
+def test_the_cmake_cache_gives_only_warnings(scene, line):
+    scene.add(
+        {"build/Debug/app.exe": DEBUG_APP, "build/CMakeCache.txt": line.format((scene / "lt").as_posix()).encode()}
+    )
+    report = scene.add({"lt/share/cmake/Torch/x": b""}).add_torch("lt/lib").check("build/Debug/app.exe")
+    assert verdicts(report) == ["warning crt-mismatch", "warning missing-library"]
+    assert "CMakeCache.txt" in said(report.findings[0])
+
+
+@pytest.mark.parametrize("name", ["LIBTORCH", "Torch_DIR"])
+def test_a_variable_finds_what_windows_will_not(scene, name):
+    report = scene.add({"out/app.exe": RELEASE_APP}).add_torch("lt/lib").set(**{name: "lt\\"}).check("out/app.exe")
+    assert f"the {name} variable" in only(report, "warning missing-library").message
+
+
+def test_a_hint_is_not_needed_when_the_loader_finds_libtorch(scene):
+    scene.add({"out/app.exe": RELEASE_APP}).add_torch("out").add_torch("lt/lib", DEBUG_TORCH).set(LIBTORCH="lt")
+    assert scene.check("out/app.exe").findings == ()
+
+
+@pytest.fixture
+def linked(scene):
+    """A program whose PDB says that it was linked with the LibTorch in ./linked."""
+    recorded = rb"C:\crtcheck\build\release\torch_cpu.lib"
+    pdb = patched(
+        WINDOWS / "level-only/MyChessCpp.pdb", recorded, rb"..\linked\torch_cpu.lib".rjust(len(recorded), b" ")
+    )
+    return scene.add({"out/app.exe": WINDOWS / "level-only/MyChessCpp.exe", "out/app.pdb": pdb})
+
+
+def test_the_linked_libtorch_comes_first_among_hints_and_gives_errors(linked):
+    report = linked.add_torch("linked", DEBUG_TORCH).add_torch("lt").set(LIBTORCH="lt").check("out/app.exe")
+    assert verdicts(report) == ["error crt-mismatch", "warning missing-library"]
+    assert "PDB" in report.findings[1].message
+
+
+def test_both_are_named_when_the_linked_libtorch_is_not_the_loaded_one(linked):
+    report = linked.add_torch("linked").add_torch("out", DEBUG_TORCH).check("out/app.exe")
+    assert "was linked with the Release LibTorch" in said(only(report, "error crt-mismatch"))
+    assert [(entry.flavor, entry.loaded) for entry in report.libtorch] == [("debug", True), ("release", False)]

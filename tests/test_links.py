@@ -1,0 +1,92 @@
+"""Objects and static libraries as input."""
+
+import pytest
+from scene import DEBUG_TORCH, FIXTURES, WINDOWS, only, said, skipped, verdicts
+
+OBJECTS = WINDOWS / "objects"
+
+
+def files(names):
+    return [(FIXTURES if name.startswith("clang") else OBJECTS) / name for name in names.split()]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("chess-md.obj score-md.lib", []),
+        ("chess-md-gl.obj score-md.lib", []),
+        ("chess-mdd-bigobj.obj score-mdd.lib clang-mdd.obj", []),
+        ("chess-md.obj clang-c-mdd.obj", []),
+        ("chess-mdd-bigobj.obj score-md.lib", ["error crt-mismatch"]),
+        ("chess-md-gl.obj score-mdd.lib", ["error crt-mismatch"]),
+        ("chess-mt.obj score-md.lib", ["error crt-mismatch"]),
+        ("chess-md.obj clang-mdd.obj", ["error crt-mismatch"]),
+        ("chess-md.obj clang-vs2013.obj", ["error crt-mismatch"]),
+        ("chess-md.obj clang-asan.obj", ["error crt-mismatch"]),
+        ("chess-mdd-level0.obj score-mdd.lib", ["error iterator-debug-level"]),
+        ("chess-md.obj clang-x86.obj", ["error wrong-architecture"]),
+    ],
+)
+def test_the_linkers_verdict_is_predicted(scene, names, expected):
+    assert verdicts(scene.check(*files(names))) == expected
+
+
+def test_the_odd_one_out_is_named_down_to_the_member(scene):
+    report = scene.check(*files("clang-mixed.lib chess-md.obj score-md.lib"))
+    finding = only(report, "error crt-mismatch")
+    assert finding.message.startswith("clang-mixed.lib(clang-mdd.obj) cannot be linked with chess-md.obj")
+    assert "LNK2038" in said(finding)
+    assert "bitcode" in skipped(report)
+
+
+def test_level_0_is_never_the_advice_under_mdd(scene):
+    (fix,) = scene.check(*files("chess-mdd-level0.obj score-mdd.lib")).findings[0].fixes
+    assert fix.text.startswith("remove _ITERATOR_DEBUG_LEVEL") and "chess-mdd-level0.obj" in fix.text
+
+
+def test_bitcode_is_not_checked(scene):
+    report = scene.check(*files("clang-bitcode.obj"))
+    assert report.exit_status == 0 and "bitcode" in skipped(report)
+
+
+@pytest.mark.parametrize("name", ["chess-md.obj", "chess-md-gl.obj"])
+@pytest.mark.parametrize("dll_folder", ["lib", "bin"])
+def test_an_import_library_stands_for_its_dll(scene, name, dll_folder):
+    scene.add({"lib/torch_cpu.lib": OBJECTS / "torch_cpu.lib"}).add_torch(dll_folder, DEBUG_TORCH)
+    finding = only(scene.check(OBJECTS / name, "lib/torch_cpu.lib"), "error crt-mismatch")
+    assert finding.fixes[0].url.endswith("deps-2.5.1%2Bcpu.zip")
+    assert verdicts(scene.add_torch(dll_folder).check(OBJECTS / name, "lib/torch_cpu.lib")) == []
+
+
+def test_an_import_library_without_its_dll_is_not_checked(scene):
+    report = scene.check(*files("chess-md.obj torch_cpu.lib"))
+    assert verdicts(report) == [] and "torch_cpu.dll" in skipped(report)
+
+
+def test_only_libtorchs_names_are_looked_up(scene):
+    scene.add_torch("lib")
+    assert scene.check(OBJECTS / "chess-md.obj", libtorch="lib").findings == ()
+    scene.add({"lib/torch_cpu.dll": "torch-1.4.0.dll"})
+    text = said(only(scene.check(OBJECTS / "chess-md.obj", libtorch="lib"), "error missing-symbol"))
+    assert "register_module" in text and "LNK2019" in text
+
+
+def test_data_ptr_long_is_an_unexported_template(scene):
+    scene.add_torch("lib")
+    assert "int64_t" in said(
+        only(scene.check(OBJECTS / "extension-long.obj", libtorch="lib"), "error unexported-template")
+    )
+    assert verdicts(scene.check(OBJECTS / "extension-int64.obj", libtorch="lib")) == []
+
+
+def test_a_folder_stands_for_its_objects_and_never_for_its_archives(scene):
+    scene.add({"a.obj": OBJECTS / "chess-md.obj", "food.lib": OBJECTS / "score-mdd.lib", "mesh.obj": b"v 0 0 0\n"})
+    assert verdicts(scene.check(".")) == []
+    assert verdicts(scene.add({"b.o": "clang-mdd.obj"}).check(".")) == ["error crt-mismatch"]
+    assert verdicts(scene.add({"lib.dll": "lib-md.dll"}).check(".")) == []
+
+
+def test_the_sdks_extra_index_members_are_passed_over(scene):
+    extra = b"/<XFGHASHMAP>/".ljust(48) + b"2".ljust(10) + b"`\n\0\0"
+    scene.add({"a.lib": (OBJECTS / "score-mdd.lib").read_bytes() + extra})
+    assert verdicts(scene.check(OBJECTS / "chess-md.obj", "a.lib")) == ["error crt-mismatch"]
