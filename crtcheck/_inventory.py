@@ -1,8 +1,10 @@
 """What a graph contributes to the report, apart from its findings."""
 
+import dataclasses
 from collections.abc import Iterator
 
 from crtcheck._libtorch import names
+from crtcheck._model.binary import Kind
 from crtcheck._model.facts import LibTorch
 from crtcheck._model.graph import Graph, Module, Origin, Role
 from crtcheck._model.report import Fact, LibTorchInfo, ModuleInfo
@@ -34,16 +36,21 @@ def modules(subject: str, graph: Graph) -> Iterator[ModuleInfo]:
 
 def libtorches(subject: str, graph: Graph) -> Iterator[LibTorchInfo]:
     if libtorch := graph.libtorch:
+        info, root = _info(subject, libtorch, loaded=True), graph.root
         cores = (
             m for m in graph.libtorch_modules if names.stem(m.name) in names.CORE and m.path.parent == libtorch.folder
         )
-        remarks = []
-        if (core := next(cores, None)) and graph.root.role is not Role.LIBTORCH:
-            losers = [copy.folder.path for copy in core.shadowed if not copy.folder.origin.is_hint]
-            remarks = [core.folder.reason, *(f"wins over {folder}" for folder in losers[:1])]
-        yield _info(subject, libtorch, f" ({'; '.join(remarks)})" if remarks else "", loaded=True)
+        is_inside = root.path.parent == libtorch.folder and root.binary.kind is Kind.LIBRARY
+        if is_inside and (root.role is Role.LIBTORCH or libtorch.folder.name == "lib"):
+            info = dataclasses.replace(info, _is_input=True)
+        elif core := next(cores, None):
+            losers = [f"; wins over {copy.folder.path}" for copy in core.shadowed if not copy.folder.origin.is_hint]
+            info = dataclasses.replace(
+                info, _description=f"{info._description} ({core.folder.reason}{''.join(losers[:1])})"
+            )
+        yield info
     if graph.linked_libtorch:
-        yield _info(subject, graph.linked_libtorch, "", loaded=False)
+        yield _info(subject, graph.linked_libtorch, loaded=False)
 
 
 def _is_shown(module: Module) -> bool:
@@ -51,7 +58,7 @@ def _is_shown(module: Module) -> bool:
     return module.parent is None or not is_systems
 
 
-def _info(subject: str, libtorch: LibTorch, remark: str, *, loaded: bool) -> LibTorchInfo:
+def _info(subject: str, libtorch: LibTorch, *, loaded: bool) -> LibTorchInfo:
     return LibTorchInfo(
         subject,
         str(libtorch.folder),
@@ -60,5 +67,5 @@ def _info(subject: str, libtorch: LibTorch, remark: str, *, loaded: bool) -> Lib
         None if "*" in libtorch.compute else libtorch.compute,
         libtorch.machine,
         loaded,
-        _description=f"the {libtorch.label} in {libtorch.folder}{remark}",
+        _description=f"the {libtorch.label} in {libtorch.folder}",
     )

@@ -78,7 +78,7 @@ def test_a_network_path_is_not_local(tmp_path, path):
         (RELEASE, set(), "-MD", (0,), False),  # FASTLINK and stripped PDBs have no types
         (DEBUG, {40}, "-MDd", (1, 2), True),
         (DEBUG, {32, 40}, "-MDd -D _HAS_ITERATOR_DEBUGGING=0", (0,), True),
-        (DEBUG, {32, 40}, "-MDd", (0,), False),
+        (DEBUG, {32, 40}, "-MDd", (2,), False),  # the override was removed, and its types remain
         (DEBUG, {40}, "-MDd -D_SECURE_SCL=0", (2,), True),
     ],
 )

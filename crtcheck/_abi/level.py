@@ -61,13 +61,12 @@ def _from_pdb(machine: str, runtime: Runtime, pdb: Pdb) -> Level | None:
             if not layouts or (value > 0) in layouts:
                 override = "" if (value,) == usual.values else f"{flags} on the command line for {source}"
                 return Level((value,), "PDB", override=override)
-    if not layouts:
+    if len(layouts) != 1:  # a PDB keeps the types of earlier builds until it is deleted
         return None
     if layouts == {usual.grows_containers}:
         return Level((1, 2) if usual.grows_containers else (0,), "PDB")
-    # A second size is the runtime's own objects', or is left over from a build with other flags.
     override = "a #define in the source, or a library's flags" if pdb.command_lines else ""
-    return Level((0,) if usual.grows_containers else (1,), "PDB", observed=len(layouts) == 1, override=override)
+    return Level((0,) if usual.grows_containers else (1,), "PDB", override=override)
 
 
 def _defined_level(arguments: str, runtime: Runtime) -> tuple[int, str] | None:

@@ -53,7 +53,7 @@ class Inspector:
         if not (found and found.generation):
             return Facts(found, pdb=pdb)
         seen = level.of_image(binary, found, pdb)
-        reason = fault or ("its PDB does not record it" if pdb else "no PDB")
+        reason = fault or ("its PDB does not tell" if pdb else "no PDB")
         return Facts(found, seen, pdb, "" if seen.observed else reason)
 
     def _pdb(self, binary: Binary) -> tuple[Pdb | None, str]:

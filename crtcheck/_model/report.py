@@ -73,6 +73,7 @@ class LibTorchInfo:
     machine: str
     loaded: bool
     _description: str = ""
+    _is_input: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The sentences about a run as a whole, which all formats share."""
 
 import collections
-import os
 
 from crtcheck._model.report import Finding, Report, Severity
 
@@ -22,28 +21,25 @@ def problems(report: Report) -> list[Finding]:
 
 def verdict(report: Report) -> str:
     """For a run without errors and warnings: what was checked, and against which LibTorch."""
-    inputs = [module for module in report.modules if module.needed_by is None]
-    if not inputs:
+    if not report.modules:
         return ""
-    what = f"{len(inputs)} files"
-    if len(inputs) == 1:
-        what = inputs[0].name + (f" ({inputs[0].runtime.value})" if inputs[0].runtime else "")
-    loaded = {entry.path: entry for entry in reversed(report.libtorch) if entry.loaded}
-    against = " and ".join(entry._description for entry in list(loaded.values())[:3])
-    if not loaded:
-        others = {module.path for module in report.modules if module.needed_by}
-        against = f"{len(others)} librar{'y' if len(others) == 1 else 'ies'}, no LibTorch" if others else "no LibTorch"
-    if (
-        len(loaded) == 1
-        and all(os.path.dirname(m.path or "") in loaded and m.found_by == "input" for m in inputs)
-        and all(entry._description.endswith(entry.path) for entry in report.libtorch)
-    ):
-        sentences = [f"no problem found in {against}"]
-    else:
-        sentences = [f"no problem found in {what}, with {against}"]
-    sentences += [f"it was linked with {entry._description}" for entry in report.libtorch if not entry.loaded][:1]
-    sentences += [finding.message for finding in report.findings][:1]
-    return "; ".join(sentences + [counts(report)] * bool(report.ignored))
+    linked = [f"it was linked with {entry._description}" for entry in report.libtorch if not entry.loaded]
+    notes = [finding.message for finding in report.findings]
+    return "; ".join(filter(None, [_checked(report), *linked[:1], *notes[:1], counts(report)]))
+
+
+def _checked(report: Report) -> str:
+    inputs = [module for module in report.modules if module.needed_by is None]
+    first, count = inputs[0], len({module.path for module in report.modules if module.path})
+    libtorches = {entry.path: entry._description for entry in reversed(report.libtorch) if entry.loaded}
+    against = " and ".join(list(libtorches.values())[:3])
+    if libtorches and all(entry._is_input for entry in report.libtorch):
+        return f"no problem found in {against}"
+    what = first.name + (f" ({first.runtime.value})" if first.runtime else "")
+    if libtorches:
+        return f"no problem found in {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
+    others = "" if count == 1 else f" and {count - 1} more file{'s' * (count > 2)}"
+    return f"no problem found in {what}{others}; no LibTorch is used"
 
 
 def not_checked(report: Report, *, most: int = 3, routine: bool = True) -> list[str]:

@@ -58,7 +58,7 @@ def missing_library(graph: Graph) -> Iterator[Problem]:
             message,
             [*(edge.name for edge in group), *(edge.importer.path for edge in group)],
             [*chains(group), _tried(group[0]), failure]
-            + ["This is a warning because the program that loads it may bring them."] * (not is_program),
+            + ["This is a warning because the program that loads it may bring what is missing."] * (not is_program),
             _ways_to_get(graph, absent, group[0]),
         )
     yield from _unreachable(graph)
@@ -154,9 +154,11 @@ def _ways_to_get(graph: Graph, absent: _Absent, edge: Edge) -> list[Fix]:
             return [Fix(f"install the Visual C++ Redistributable for {visual_studio(dll.generation)}", REDISTRIBUTABLE)]
         case _Absent.NVIDIA:
             return [Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")]
+        case _Absent.PART_OF_LIBTORCH if edge.name.lower().startswith("mkl_"):
+            return [_expose(graph, "LibTorch's lib folder"), _expose(graph, "the PyPI package mkl's Library/bin")]
         case _Absent.PART_OF_LIBTORCH:
-            return [_expose(graph, "LibTorch's lib folder")]
-    return [_expose(graph, "the folder that has them"), Fix("pass --path DIR, if they are there only at run time")]
+            return [_expose(graph, "a complete LibTorch's lib folder")]
+    return [_expose(graph, "the library's folder"), Fix("pass --path DIR, if it is there only at run time")]
 
 
 def _libtorch_for(graph: Graph, machine: str) -> list[Fix]:

@@ -11,7 +11,7 @@ from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.crossings import comparison
 from crtcheck._rules.problem import Problem, chain, counted, listed, load_failure, loaded_from, severity
 
-_MKL_KERNELS = r"(def|avx|avx2|avx512|avx512_mic|mc|mc3)"
+_MKL_KERNELS = "(def|avx2)"  # the fallback, and the one for most processors
 # The exports that PyTorch's own CMake files name, to keep the linker from dropping the DLL.
 _ANCHORS = ("?warp_size@", "_linker_symbol_op_cuda@", "?searchsorted_cuda@")
 
@@ -175,7 +175,7 @@ def _missing_kernels(graph: Graph, core: Module, suffix: str) -> Iterator[Proble
         if (graph.libtorch.release or (9,)) < (2, 4, 1):
             fixes += advice.nearest(graph.libtorch, "2.4.1", "and rebuild against it")
         yield Problem(
-            severity(not core.delayed, core),
+            severity(True, core),  # MKL delay-loads its own core, but always needs it
             f"{core.name} has no kernels beside it, such as {listed(lacking)}",
             [core.path],
             [
