@@ -123,3 +123,9 @@ def test_an_arm64_program_gets_the_arm64_download(scene):
         }
     )
     assert "win-arm64-shared-with-deps-2.7.1" in only(scene.check("app.exe"), "error wrong-architecture").fixes[0].url
+
+
+@pytest.mark.parametrize(("neighbour", "version"), [(RELEASE_TORCH, "2.5.1"), (DEBUG_TORCH, None)])
+def test_a_c10_that_loads_alone_takes_its_version_from_a_neighbour_of_its_flavor(scene, neighbour, version):
+    scene.add_torch(".", neighbour).add({"c10.dll": RELEASE_TORCH / "c10.dll"})
+    assert [(entry.version, entry.flavor) for entry in scene.check("c10.dll").libtorch] == [(version, "release")]

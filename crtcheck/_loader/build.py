@@ -29,7 +29,7 @@ class Builder:
         search = self._search(inputs)
         walk = Walk(inputs, search, self._disk, self._inspector)
         unbound = _bind(walk, search, inputs)
-        libtorch = self._identify([module for module in walk.modules if module.role is Role.LIBTORCH])
+        libtorch = self._loaded([module for module in walk.modules if module.role is Role.LIBTORCH])
         if not (libtorch or binaries[0].is_image) and search.libtorch:
             libtorch = self._identify_folder(search.libtorch, binaries[0].system)
         graph = Graph(
@@ -69,6 +69,14 @@ class Builder:
         linked = tuple(self._disk.folder(path, Origin.BESIDE, "beside the linked library") for path in paths)
         libtorch = next((folder for folder in linked if self._disk.libtorch_folder(folder.path) == folder.path), None)
         return self._options._replace(libtorch=self._options.libtorch or libtorch, linked=linked)
+
+    def _loaded(self, modules: list[Module]) -> LibTorch | None:
+        """c10.dll has no version of its own; where it loads alone, the torch_cpu.dll beside it tells."""
+        found = self._identify(modules)
+        if not found or found.version or found.system is not System.WINDOWS:
+            return found
+        whole = self._identify_folder(next(m.folder for m in modules if m.path.parent == found.folder), found.system)
+        return whole if whole and (whole.flavor, whole.machine) == (found.flavor, found.machine) else found
 
     def _identify(self, modules: list[Module]) -> LibTorch | None:
         key = tuple(sorted(module.path for module in modules if names.stem(module.name) in names.CORE))
