@@ -1,5 +1,6 @@
 """The command: its options, its outputs and its exit status."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -100,16 +101,20 @@ def _command(
 
 
 def main() -> NoReturn:
+    gc.freeze()  # the collector would walk all imported modules, in the run and again at exit
+    sys.exit(run())
+
+
+def run() -> int:
     # click's own report of a usage error has several lines, and one that MSBuild takes for a diagnostic.
     _console.prepare("text")
     try:
-        status = _command.main(prog_name="crtcheck", standalone_mode=False)
+        return int(_command.main(prog_name="crtcheck", standalone_mode=False))
     except (click.ClickException, UsageError, OSError) as error:
         _console.complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
-        status = 2
+        return 2
     except click.Abort:
-        status = 130
-    sys.exit(status)
+        return 130
 
 
 def _refuse_mangled(*arguments: str) -> None:

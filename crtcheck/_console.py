@@ -7,8 +7,6 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-import colorama
-
 from crtcheck._render import inert
 
 _PATIENCE_SECONDS = 1
@@ -27,6 +25,8 @@ def prepare(output_format: str) -> None:
 def use_color(choice: str, variables: Mapping[str, str]) -> bool:
     is_wanted = sys.stdout.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
     if choice == "always" or (choice == "auto" and is_wanted):
+        import colorama
+
         colorama.just_fix_windows_console()
         return True
     return False

@@ -34,9 +34,7 @@ def command(scene, monkeypatch, capsys):
         monkeypatch.chdir(scene.root)
         monkeypatch.setattr(_cli, "read_environment", lambda: scene.environment)
         monkeypatch.setattr(sys, "argv", ["crtcheck", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            _cli.main()
-        return Run(stop.value.code, *capsys.readouterr())
+        return Run(_cli.run(), *capsys.readouterr())
 
     return run
 

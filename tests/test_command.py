@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from scene import DEBUG_APP, RELEASE_APP, RELEASE_TORCH, WINDOWS
+from scene import DEBUG_APP, LINUX, RELEASE_APP, RELEASE_TORCH, WINDOWS
 
 import crtcheck
 from crtcheck import _cli, _console
@@ -192,3 +192,9 @@ def test_a_clean_windows_check_imports_no_slow_library():
         [sys.executable, "-c", code, RELEASE_APP], capture_output=True, text=True, check=True
     ).stdout
     assert "pefile" in modules and not words(modules) & words("lief purepdb demangle arpy")
+
+
+def test_lief_writes_nothing_of_its_own(scene):
+    scene.add({"cut.so": (LINUX / "fine/libc10.so").read_bytes()[:5000]})
+    run = subprocess.run([sys.executable, "-m", "crtcheck", LINUX / "fine", scene / "cut.so"], capture_output=True)
+    assert run.returncode == 2 and len(run.stderr.splitlines()) == 1

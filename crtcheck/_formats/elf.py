@@ -13,6 +13,7 @@ from crtcheck._formats.window import Window, damaged, decode, over_limit
 from crtcheck._model import limits
 from crtcheck._model.binary import Binary, Import, Kind, LinkSymbols, System
 
+_LOCAL, _WEAK = 0, 2
 _WEAK_VERSION = 2
 
 
@@ -69,10 +70,10 @@ def link_symbols(window: Window) -> LinkSymbols:
     defined, undefined = set(), []
     with _parsed(window.read(0, window.size), _config()) as elf:
         for symbol in elf.symtab_symbols:
-            if symbol.binding != ELF.Symbol.BINDING.LOCAL and (name := _text(symbol.name)).startswith("_Z"):
+            if (binding := symbol.information >> 4) != _LOCAL and (name := _text(symbol.name)).startswith("_Z"):
                 if symbol.shndx:
                     defined.add(name)
-                elif symbol.binding != ELF.Symbol.BINDING.WEAK:
+                elif binding != _WEAK:
                     undefined.append(name)
     return LinkSymbols(frozenset(defined), tuple(undefined))
 
@@ -112,15 +113,17 @@ def _needed(elf: ELF.Binary, libraries: list[str]) -> tuple[Import, ...]:
 
 def _dynamic_symbols(elf: ELF.Binary) -> tuple[_VersionedExports, tuple[str, ...]]:
     exports, undefined = _VersionedExports(), []
+    defines_versions = bool(len(elf.symbols_version_definition))  # LibTorch does not, and each call to lief counts
     for symbol in elf.dynamic_symbols:
-        name, binding, entry = _text(symbol.name), symbol.binding, symbol.symbol_version
-        if not name or binding == ELF.Symbol.BINDING.LOCAL:
+        name, binding, is_defined = _text(symbol.name), symbol.information >> 4, symbol.shndx
+        if not name or binding == _LOCAL:
             continue
+        entry = symbol.symbol_version if defines_versions or not is_defined else None
         auxiliary = entry.symbol_version_auxiliary if entry is not None and entry.value > 1 else None
         version = "" if auxiliary is None else _text(auxiliary.name)
-        if symbol.shndx:
+        if is_defined:
             exports.versions.setdefault(name, []).append(version)
-        elif binding != ELF.Symbol.BINDING.WEAK:
+        elif binding != _WEAK:
             undefined.append(f"{name}@{version}" if version else name)
     if len(undefined) > limits.IMPORTS:
         raise over_limit("imports", limits.IMPORTS)

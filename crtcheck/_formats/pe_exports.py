@@ -26,8 +26,10 @@ class _ExportTable:
         if symbol.startswith("#") and symbol[1:].isdecimal() and len(symbol) <= 6:
             index = int(symbol[1:]) - self._first_ordinal
             return index >= 0 and any(self._functions[4 * index : 4 * index + 4])
-        wanted = symbol.encode()
-        index = bisect.bisect_left(self._names, wanted, key=self._name)
+        # A slice as long as the wanted name sorts as the whole name does, and spares the search for its end.
+        wanted, text, base = symbol.encode(), self._text, self._base
+        end = len(wanted) - base
+        index = bisect.bisect_left(self._names, wanted, key=lambda address: text[address - base : address + end])
         if index < len(self._names) and self._name(self._names[index]) == wanted:
             return True
         return not symbol.isascii() and symbol in iter(self)  # its bytes may not have been UTF-8

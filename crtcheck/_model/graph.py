@@ -57,6 +57,8 @@ class Role(Enum):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Module:
+    """A file, in its place in one process or link."""
+
     binary: Binary
     folder: Folder
     role: Role
@@ -126,6 +128,8 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
+    """All that the rules may know."""
+
     inputs: tuple[Module, ...]  # one image, or all the files of a link
     modules: tuple[Module, ...]  # in load order, the inputs first
     edges: tuple[Edge, ...]

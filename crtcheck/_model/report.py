@@ -16,12 +16,16 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Fix:
+    """One thing to do, and the download or page that it needs."""
+
     text: str
     url: str | None = None
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One cause, with its evidence and its fixes, the best first."""
+
     rule: str
     severity: Severity
     subject: str
@@ -43,6 +47,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Fact:
+    """A conclusion about a module. One that is not observed is assumed."""
+
     value: str
     observed: bool
     evidence: str
@@ -50,6 +56,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class ModuleInfo:
+    """A file that would be loaded or linked, or without a path, one that cannot be."""
+
     subject: str
     name: str
     path: str | None
@@ -65,6 +73,8 @@ class ModuleInfo:
 
 @dataclass(frozen=True)
 class LibTorchInfo:
+    """The LibTorch that an input would load, or another that it was linked with."""
+
     subject: str
     path: str
     version: str | None
@@ -78,6 +88,8 @@ class LibTorchInfo:
 
 @dataclass(frozen=True)
 class NotChecked:
+    """Something that stays unknown, or an input that cannot be read."""
+
     subject: str
     what: str
     reason: str
@@ -87,6 +99,8 @@ class NotChecked:
 
 @dataclass(frozen=True)
 class Report:
+    """All that one run found."""
+
     findings: tuple[Finding, ...]
     modules: tuple[ModuleInfo, ...]
     libtorch: tuple[LibTorchInfo, ...]

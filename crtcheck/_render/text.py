@@ -5,25 +5,23 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from colorama import Fore, Style
-
 from crtcheck._model.report import Finding, Fix, ModuleInfo, Report, Severity
 from crtcheck._render import inert, summary
 
-_COLORS = {Severity.ERROR: Fore.RED, Severity.WARNING: Fore.YELLOW, Severity.NOTE: Fore.CYAN}
+_COLORS = {Severity.ERROR: "RED", Severity.WARNING: "YELLOW"}
 
 
 class _Line(NamedTuple):
     text: str = ""
     label: str = ""  # the start of the text that is coloured
-    color: str = ""
+    color: str = "RESET"  # colorama's name for it
     hang: int | None = None  # the indent of continuation lines; None is never wrapped
 
 
 def render(report: Report, *, color: bool = False, width: int | None = None, tree: bool = False) -> str:
     """Only a terminal has a width. Elsewhere lines stay whole, for grep and for copying."""
     lines = []
-    for text, label, style, hang in _lines(report, tree):
+    for text, label, hue, hang in _lines(report, tree):
         text = inert.printable(text)
         wrapped = [text]
         if width and hang is not None:
@@ -32,7 +30,9 @@ def render(report: Report, *, color: bool = False, width: int | None = None, tre
             )
         first, *rest = map(inert.line, wrapped or [""])
         if color and label:
-            first = first.replace(label, f"{Style.BRIGHT}{style}{label}{Style.RESET_ALL}", 1)
+            from colorama import Fore, Style  # it imports ctypes, which a piped run can spare
+
+            first = first.replace(label, f"{Style.BRIGHT}{getattr(Fore, hue)}{label}{Style.RESET_ALL}", 1)
         lines += [first, *rest]
     return "".join(f"{line}\n" for line in lines)
 
@@ -54,7 +54,7 @@ def _lines(report: Report, tree: bool) -> Iterator[_Line]:
         yield from _fixes(problems[0].fixes[:1])
     elif verdict := summary.verdict(report):
         label = "ok" if report.exit_status == 0 else "the other inputs"
-        yield from (_Line(f"{label}: {verdict}", label, Fore.GREEN, hang=2), *footer)
+        yield from (_Line(f"{label}: {verdict}", label, "GREEN", hang=2), *footer)
 
 
 def _finding(finding: Finding, with_subject: bool, remarks: Sequence[str] = ()) -> Iterator[_Line]:
@@ -76,7 +76,7 @@ def _finding(finding: Finding, with_subject: bool, remarks: Sequence[str] = ()) 
 def _fixes(fixes: Sequence[Fix]) -> Iterator[_Line]:
     for index, fix in enumerate(fixes):
         label = "or: " if index else "fix:"
-        yield _Line(f"  {label} {fix.text}", label, Fore.GREEN, hang=7)
+        yield _Line(f"  {label} {fix.text}", label, "GREEN", hang=7)
         yield from [_Line(f"       {fix.url}")] if fix.url else []
 
 
@@ -104,7 +104,7 @@ def _tree(modules: Sequence[ModuleInfo]) -> Iterator[_Line]:
         yield _Line(
             f"{indent}{module.name}  {', '.join(filter(None, facts))}",
             module.name,
-            "" if module.path else Fore.RED,
+            "RESET" if module.path else "RED",
             len(indent) + 4,
         )
         if module.path:
