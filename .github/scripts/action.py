@@ -1,0 +1,52 @@
+"""The body of action.yml: installs crtcheck into an environment of its own, runs it, and sets the outputs."""
+
+import glob
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+
+def install(scratch: Path) -> Path:
+    python = scratch / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not (scratch / "installed").exists():  # a job may use the action many times
+        venv.create(scratch, with_pip=True)
+        pip = [str(python), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, os.environ["GITHUB_ACTION_PATH"]], check=True)
+        (scratch / "installed").touch()
+    return python
+
+
+def values(name: str) -> list[str]:
+    text = os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "")
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def expand(pattern: str) -> list[str]:
+    """A pattern that matches nothing stays, so that crtcheck reports it."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True)) or [pattern]
+
+
+def main() -> int:
+    scratch = Path(os.environ.get("RUNNER_TEMP") or tempfile.mkdtemp()) / "crtcheck-action"
+    python, report = install(scratch), scratch / "report.json"
+    report.unlink(missing_ok=True)
+    arguments = ["--format=github", f"--report=json={report}", *(f"--report=sarif={f}" for f in values("sarif-file"))]
+    for option in ("libtorch", "path", "expect", "fail-on", "ignore"):
+        arguments += [f"--{option}={value}" for value in values(option)]
+    paths = [path for pattern in values("paths") for path in expand(pattern)]
+    status = subprocess.run([str(python), "-I", "-m", "crtcheck", *arguments, "--", *paths]).returncode
+
+    findings = json.loads(report.read_bytes())["findings"] if report.exists() else []
+    url = next((fix["url"] for finding in findings for fix in finding["fixes"] if fix["url"]), "")
+    result = {0: "passed", 1: "failed"}.get(status, "error")
+    with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as outputs:
+        outputs.write(f"result={result}\nurl={url}\n")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

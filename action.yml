@@ -1,0 +1,58 @@
+name: crtcheck
+description: Check that C++ programs fit their LibTorch, and say which LibTorch to download.
+branding:
+  icon: check-circle
+  color: orange
+
+inputs:
+  paths:
+    description: Programs, libraries, objects or folders, one on each line. Globs, with **, are expanded.
+    required: true
+  libtorch:
+    description: The LibTorch to run with.
+    default: ""
+  path:
+    description: Folders to search before PATH, one on each line.
+    default: ""
+  expect:
+    description: With "release", no debug runtime may be loaded.
+    default: ""
+  fail-on:
+    description: error, warning or never.
+    default: error
+  ignore:
+    description: RULE or RULE:GLOB, one on each line.
+    default: ""
+  sarif-file:
+    description: Also write a SARIF report to this file.
+    default: ""
+
+outputs:
+  result:
+    description: passed, failed (there are findings at or above fail-on) or error (bad usage or input).
+    value: ${{ steps.check.outputs.result }}
+  url:
+    description: The first recommended download, or nothing.
+    value: ${{ steps.check.outputs.url }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - id: check
+      shell: bash
+      env:
+        CRTCHECK_PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_LIBTORCH: ${{ inputs.libtorch }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_EXPECT: ${{ inputs.expect }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_IGNORE: ${{ inputs.ignore }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        "${CRTCHECK_PYTHON:-python3}" -I "$GITHUB_ACTION_PATH/.github/scripts/action.py"
