@@ -1,9 +1,13 @@
 """Imports point one way, each library has one importer, and no rule does I/O."""
 
 import ast
+from pathlib import Path
 
 import pytest
-from scene import ROOT
+
+import crtcheck
+
+PACKAGE = Path(crtcheck.__file__).parent
 
 LAYERS = ["_version", "_model", "_symbols", "_formats", "_abi", "_libtorch", "_loader", "_rules", "_render"]
 LAYERS += ["_arguments", "_inventory", "_check", "_console", "_cli", "__init__", "__main__"]
@@ -16,8 +20,8 @@ IMPORTERS = {
     "click": {"_cli"},
 }
 SOURCES = {
-    path.relative_to(ROOT / "crtcheck").with_suffix("").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
-    for path in (ROOT / "crtcheck").rglob("*.py")
+    path.relative_to(PACKAGE).with_suffix("").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
+    for path in PACKAGE.rglob("*.py")
 }
 
 

@@ -1,25 +1,12 @@
 import pytest
 from scene import FIXTURES, RELEASE_TORCH, WINDOWS, patched
+from second_opinion import assert_agrees_with_lief
 
 from crtcheck import _formats
 from crtcheck._abi import runtime
 from crtcheck._abi.runtime_dlls import runtime_dll
 
 IMAGES = sorted(p for p in (*FIXTURES.iterdir(), *WINDOWS.glob("*/*")) if p.suffix in (".exe", ".dll", ".pyd"))
-
-
-def assert_agrees_with_lief(path):
-    import lief
-
-    with open(path, "rb") as file:
-        other = lief.PE.parse(file)
-    tables = [*other.imports, *other.delay_imports]
-    expected = [(t.name, tuple(f"#{e.ordinal}" if e.is_ordinal else e.name for e in t.entries)) for t in tables]
-    binary = _formats.read(path)
-    assert [(entry.library, entry.symbols) for entry in binary.imports] == expected
-    exports = [entry for entry in other.get_export().entries if entry.name] if other.has_exports else []
-    assert all(entry.name in binary.exports and f"#{entry.ordinal}" in binary.exports for entry in exports)
-    assert {entry.name for entry in exports} <= set(binary.exports)
 
 
 def test_the_tables_agree_with_lief():

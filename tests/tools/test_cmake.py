@@ -1,0 +1,53 @@
+"""samples/integration/crtcheck.cmake under the real CMake, on the Linux stand-in."""
+
+import subprocess
+import sys
+
+import pytest
+from scene import LINUX, ROOT
+
+pytestmark = [pytest.mark.tools, pytest.mark.skipif(sys.platform != "linux", reason="builds a Linux program")]
+PROJECT = f"""
+cmake_minimum_required(VERSION 3.19)
+project(chess CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_SKIP_BUILD_RPATH ON)
+find_package(Torch REQUIRED)
+include("{ROOT}/samples/integration/crtcheck.cmake")
+add_executable(chess "{ROOT}/samples/src/chess.cpp")
+target_link_libraries(chess ${{TORCH_LIBRARIES}})
+target_link_options(chess PRIVATE "LINKER:--disable-new-dtags,-rpath,$ORIGIN")
+crtcheck(chess --fail-on warning)
+add_custom_command(TARGET chess POST_BUILD
+  COMMAND ${{CMAKE_COMMAND}} -E copy_directory ${{COPY}} $<TARGET_FILE_DIR:chess>)
+"""
+CONFIG = b'file(GLOB TORCH_LIBRARIES "${CMAKE_CURRENT_LIST_DIR}/../../../lib/*.so")'
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config"])
+@pytest.mark.parametrize(
+    ("copied", "status", "words"), [("fine", 0, "no problem"), ("cxx11-on-pre-cxx11", 1, "cxx11-abi")]
+)
+def test_the_check_runs_after_the_libraries_are_copied(scene, tool, generator, copied, status, words):
+    scene.add({"CMakeLists.txt": PROJECT.encode(), "my torch/share/cmake/Torch/TorchConfig.cmake": CONFIG})
+    scene.add_torch("my torch/lib", LINUX / "fine").add_torch("copy", LINUX / copied)
+    settings = [
+        f"-DCMAKE_PREFIX_PATH={scene / 'my torch'}",
+        f"-DCOPY={scene / 'copy'}",
+        f"-DCMAKE_MAKE_PROGRAM={tool('ninja')}",
+    ]
+    settings += [f"-DCRTCHECK_COMMAND={sys.executable} -m crtcheck"] * (generator == "Ninja")
+    subprocess.run([tool("cmake"), "-G", generator, "-B", "build", *settings], cwd=scene.root, check=True)
+    run = subprocess.run([tool("cmake"), "--build", "build", "-v"], cwd=scene.root, capture_output=True, text=True)
+    assert run.returncode == status and words in run.stdout
+    assert f'--libtorch "{scene / "my torch"}' in run.stdout
+
+
+def test_the_linux_samples_build_and_fail_as_they_claim(tool, tmp_path):
+    for step in (["-S", ROOT / "samples", "-B", "."], ["--build", ".", "-j2"], ["--install", ".", "--prefix", "out"]):
+        subprocess.run([tool("cmake"), *step], cwd=tmp_path, check=True)
+    runs = [
+        subprocess.run(tmp_path / "out/linux" / name / "chess", capture_output=True)
+        for name in ("fine", "cxx11-on-pre-cxx11")
+    ]
+    assert runs[0].stdout == b"checkmate\n" and b"undefined symbol" in runs[1].stderr
