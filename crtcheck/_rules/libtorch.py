@@ -68,7 +68,7 @@ def faulty_libtorch(graph: Graph) -> Iterator[Problem]:
             [module.path for module in modules],
             [
                 *loaded_from(graph, *modules),
-                "An assertion in its IListRefIterator always fails. Release 1.13.0 fixed that.",
+                "An assertion in its IListRefIterator always fails. Version 1.13.0 fixed that.",
             ],
             [*advice.nearest(libtorch, "1.13.1", "and rebuild against it"), Fix(advice.USE_RELEASE_RUNTIME)],
         )
