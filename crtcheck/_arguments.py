@@ -30,7 +30,8 @@ class Request(NamedTuple):
             return Options(None, path, self.expects_release)
         named = Path(os.path.normpath(base / self.libtorch))
         if not (folder := disk.libtorch_folder(named)):
-            cause = "holds no LibTorch (no c10 library in it or in its lib)" if os.path.isdir(named) else "is no folder"
+            cause = "is a file, not an unpacked folder" if os.path.exists(named) else "does not exist"
+            cause = "holds no LibTorch (no c10 library in it or in its lib)" if os.path.isdir(named) else cause
             raise UsageError(f"--libtorch {self.libtorch} {cause}")
         return Options(disk.folder(folder, Origin.LIBTORCH_OPTION, "through --libtorch"), path, self.expects_release)
 

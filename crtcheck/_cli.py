@@ -26,7 +26,9 @@ Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @click.option("--libtorch", metavar="DIR", help="The LibTorch to run with.")
 @click.option("--path", "folders", metavar="DIR", multiple=True, help="Search DIR before PATH; repeatable.")
-@click.option("--expect", type=click.Choice(["release"]), metavar="release", help="Allow no debug runtime.")
+@click.option(
+    "--expect", type=click.Choice(["release"], case_sensitive=False), metavar="release", help="Allow no debug runtime."
+)
 @click.option(
     "--format",
     "stdout_format",

@@ -13,7 +13,7 @@ PAGE = ROOT / "docs/rules.md"
 def markdown():
     blocks = ["# Rules", "<!-- Written by tests/rule_reference.py. -->", "`crtcheck --explain RULE` prints the same."]
     for rule in RULES.values():
-        texts = (f"{rule.summary}.", rule.description, f"Quiet for: {rule.near_miss}", f"Fix: {rule.remedy}")
+        texts = (f"{rule.summary}.", rule.description, f"Not reported: {rule.near_miss}", f"Fix: {rule.remedy}")
         summary, *rest = (re.sub(r"\S*[_*<]\S*[^\s.,:;]", r"`\g<0>`", text) for text in texts)
         blocks += [f"## {rule.name}", f"**{summary}**", *rest]
     return "\n\n".join(textwrap.fill(block, 120, break_on_hyphens=False) for block in blocks) + "\n"

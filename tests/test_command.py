@@ -108,7 +108,7 @@ def test_a_report_fits_80_columns_but_for_paths_and_urls(scene):
 
 def test_the_tree_shows_each_module_but_the_systems(command):
     out = command(RELEASE_APP, "--tree").out
-    assert "\n  torch_cpu.dll  /MD, level 0 (default), beside the program\n" in out
+    assert "\n  torch_cpu.dll  /MD, level 0 (assumed), beside the program\n" in out
     assert "kernel32" not in out.lower()
 
 
@@ -198,3 +198,13 @@ def test_lief_writes_nothing_of_its_own(scene):
     scene.add({"cut.so": (LINUX / "fine/libc10.so").read_bytes()[:5000]})
     run = subprocess.run([sys.executable, "-m", "crtcheck", LINUX / "fine", scene / "cut.so"], capture_output=True)
     assert run.returncode == 2 and len(run.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(("option", "folder"), [("--path", "mistyped"), ("--libtorch", LINUX / "fine")])
+def test_a_folder_that_cannot_serve_is_not_passed_over_in_silence(command, option, folder):
+    assert f"not checked: {option} " in command(RELEASE_APP, option, folder).out
+
+
+def test_a_libtorch_with_a_fault_still_says_which_it_is(scene, command):
+    scene.add_torch("lib", WINDOWS / "debug-1.12")
+    assert "checked: the Debug LibTorch 1.12.1 (CPU) in " in command(".").out

@@ -67,7 +67,7 @@ def test_the_job_summary_has_the_table_and_the_link(scene, command):
     command(MISMATCH, "--format", "github")
     summary = (scene / "summary.md").read_text(encoding="utf-8")
     assert summary.startswith("earlier\n## crtcheck: 1 error") and f"]({URL})" in summary
-    assert "| MyChessCpp.exe | /MD  MSVCP140.dll | 0 (default) | 32 bytes |" in summary
+    assert "| MyChessCpp.exe | /MD  MSVCP140.dll | 0 (assumed) | 32 bytes |" in summary
 
 
 def test_sarif_has_the_rules_and_paths_relative_to_the_repository(scene, command):

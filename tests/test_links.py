@@ -90,3 +90,10 @@ def test_the_sdks_extra_index_members_are_passed_over(scene):
     extra = b"/<XFGHASHMAP>/".ljust(48) + b"2".ljust(10) + b"`\n\0\0"
     scene.add({"a.lib": (OBJECTS / "score-mdd.lib").read_bytes() + extra})
     assert verdicts(scene.check(OBJECTS / "chess-md.obj", "a.lib")) == ["error crt-mismatch"]
+
+
+def test_objects_in_a_build_tree_meet_the_libtorch_of_its_cmake_cache(scene):
+    scene.add({"build/CMakeFiles/chess.dir/chess.obj": WINDOWS / "objects/chess-mdd-bigobj.obj"}).add_torch("torch/lib")
+    assert verdicts(scene.check("build/CMakeFiles/chess.dir")) == []
+    scene.add({"build/CMakeCache.txt": b"Torch_DIR:PATH=../torch\n"})
+    assert "Nothing proves" in said(only(scene.check("build/CMakeFiles/chess.dir"), "warning crt-mismatch"))

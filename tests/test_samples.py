@@ -39,3 +39,9 @@ def test_checking_changes_nothing_and_leaves_nothing_open(scene):
     assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in (scene / "app").iterdir()}
     for path in before:
         path.write_bytes(b"")  # Windows refuses this while a file is mapped
+
+
+@pytest.mark.parametrize("sample", ["debug-on-release", "debug-1.12"])
+def test_before_shipping_no_fix_leads_to_a_debug_download(scene, sample):
+    findings = scene.check(WINDOWS / sample, expect="release").findings
+    assert len(findings) == 2 and not any("deps-debug" in said(finding) for finding in findings)

@@ -67,7 +67,7 @@ def _static(binary: Binary, pdb: Pdb | None) -> Runtime | None:
     if not _formats.find_constant(binary, [b"CorExitProcess"]) or binary.imported_from("msvcrt.dll"):
         return None
     if _formats.find_constant(binary, [b"HEAP CORRUPTION DETECTED"]):
-        return _visual_cpp("/MTd", "built-in debug heap", generation)
+        return _visual_cpp("/MTd", "debug heap inside", generation)
     return _visual_cpp("/MT", "built-in runtime", generation)
 
 

@@ -5,7 +5,9 @@ from crtcheck._model.binary import System
 from crtcheck._model.facts import Flavor, LibTorch
 from crtcheck._model.report import Fix
 
-USE_RELEASE_RUNTIME = "build RelWithDebInfo with optimisation off (/MD /Od), which debugs well on the Release LibTorch"
+USE_RELEASE_RUNTIME = (
+    "build Release or RelWithDebInfo with optimisation off (/MD /Od), which debugs well on the Release LibTorch"
+)
 _MKL_FAULT = "it lacks MKL's kernel DLLs; 2.4.1 is complete"
 _FAULTS: dict[tuple[int, ...] | None, str] = {
     (2, 2, 2): _MKL_FAULT,

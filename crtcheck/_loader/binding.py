@@ -55,9 +55,7 @@ def bind_link(walk: Walk, search: Search, objects: list[Module]) -> list[Unbound
             elif not search.route(entry.library, module).supplied:
                 search.skipped.append(Skipped(f"{entry.library}, which {module.name} stands for", "it was not found"))
     if not (providers or search.libtorch):
-        search.skipped.append(
-            Skipped("undefined symbols", "name a shared library, or pass --libtorch", is_routine=True)
-        )
+        search.skipped.append(Skipped("the fit with LibTorch", "pass --libtorch DIR", is_routine=True))
         return []
     # LibTorch's own archives need nothing that it lacks, and dnnl.lib has 650 MB.
     own = [

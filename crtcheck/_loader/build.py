@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crtcheck import _formats, _symbols
 from crtcheck._libtorch import identity, names
+from crtcheck._loader import hints
 from crtcheck._loader.disk import Disk
 from crtcheck._loader.environment import Environment
 from crtcheck._loader.inspector import Inspector
@@ -68,7 +69,11 @@ class Builder:
         paths += [folder for path in paths if (folder := self._disk.find(path, "..", "bin"))]
         linked = tuple(self._disk.folder(path, Origin.BESIDE, "beside the linked library") for path in paths)
         libtorch = next((folder for folder in linked if self._disk.libtorch_folder(folder.path) == folder.path), None)
-        return self._options._replace(libtorch=self._options.libtorch or libtorch, linked=linked)
+        libtorch = self._options.libtorch or libtorch
+        if not libtorch:
+            root = inputs[0].binary
+            libtorch = next(iter(hints.folders(root.path, None, root.system, self._disk, self._environment, [])), None)
+        return self._options._replace(libtorch=libtorch, linked=linked)
 
     def _loaded(self, modules: list[Module]) -> LibTorch | None:
         """c10.dll has no version of its own; where it loads alone, the torch_cpu.dll beside it tells."""
@@ -123,6 +128,12 @@ class Builder:
                 yield self._open(path, cpu.folder) if graph.on_windows else Copy(path, cpu.folder)
 
     def _unknowns(self, graph: Graph) -> Iterator[Skipped]:
+        named, system = self._options.libtorch, graph.root.binary.system
+        if named and not self._disk.libtorch_folder(named.path, system):
+            yield Skipped(f"--libtorch {named.path}", f"it is no LibTorch for {system.title()}")
+        for folder in self._options.path:
+            if not folder.names:
+                yield Skipped(f"--path {folder.path}", "it is empty, or no folder")
         for module in graph.inputs:
             if members := module.binary.bitcode:
                 what = module.name if module.binary.kind is Kind.OBJECT else f"{len(members)} members of {module.name}"

@@ -11,7 +11,7 @@ from crtcheck._loader.environment import Environment
 from crtcheck._model.binary import Pdb, System, Unreadable
 from crtcheck._model.graph import Folder, Origin, Skipped
 
-_TORCH_DIR = re.compile(r'^[ \t]*"?Torch_DIR"?(?::\w+)?[ \t]*=(.*)', re.MULTILINE)
+_TORCH_DIR = re.compile(r'(?<![^\r\n])[ \t]*"?Torch_DIR"?(?::\w+)?[ \t]*=([^\r\n]*)')
 
 
 def folders(

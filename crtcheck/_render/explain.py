@@ -9,7 +9,7 @@ def explain(rule: Rule) -> str:
     paragraphs = (
         f"{rule.name}: {rule.summary}",
         rule.description,
-        f"Quiet for: {rule.near_miss}",
+        f"Not reported: {rule.near_miss}",
         f"Fix: {rule.remedy}",
     )
     return "\n\n".join(textwrap.fill(paragraph, 79, break_on_hyphens=False) for paragraph in paragraphs) + "\n"

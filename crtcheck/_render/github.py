@@ -15,7 +15,7 @@ def render(report: Report) -> str:
         findings = [finding for finding in report.findings if finding.severity is severity]
         lines += [_annotation(level, finding) for finding in findings[:_ANNOTATIONS_PER_LEVEL]]
         lines += [
-            inert.line(" ".join([f"{level}[{finding.rule}]: {finding.message}.", *summary.remedies(finding)]))
+            inert.line(" | ".join([f"{level}[{finding.rule}]: {finding.message}", *summary.remedies(finding)]))
             for finding in findings[_ANNOTATIONS_PER_LEVEL:]
         ]
     if closing := summary.counts(report) if summary.problems(report) else summary.verdict(report):

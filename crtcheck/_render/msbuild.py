@@ -11,7 +11,7 @@ def render(report: Report) -> str:
     for finding in summary.problems(report):
         # An error line fails the build even after exit status 0, so the level follows --fail-on.
         level = "error" if report.fails(finding) else "warning"
-        text = " ".join([f"{finding.message}.", *summary.remedies(finding)])
+        text = " | ".join([finding.message, *summary.remedies(finding)])
         lines.append(f"{_origin(finding.subject)} : {level} {finding.rule}: {inert.line(text)}")
         lines += [inert.line(f"  {evidence}") for evidence in finding.evidence]
     if not lines and (verdict := summary.verdict(report)):

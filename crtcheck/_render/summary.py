@@ -33,13 +33,14 @@ def _checked(report: Report) -> str:
     first, count = inputs[0], len({module.path for module in report.modules if module.path})
     libtorches = {entry.path: entry._description for entry in reversed(report.libtorch) if entry.loaded}
     against = " and ".join(list(libtorches.values())[:3])
+    none = f"no {'other ' * bool(report.ignored)}problem found in"
     if libtorches and all(entry._is_input for entry in report.libtorch):
-        return f"no problem found in {against}"
+        return f"{none} {against}"
     what = first.name + (f" ({first.runtime.value})" if first.runtime else "")
     if libtorches:
-        return f"no problem found in {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
+        return f"{none} {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
     others = "" if count == 1 else f" and {count - 1} more file{'s' * (count > 2)}"
-    return f"no problem found in {what}{others}; no LibTorch is used"
+    return f"{none} {what}{others}; no LibTorch was involved"
 
 
 def not_checked(report: Report, *, most: int = 3, routine: bool = True) -> list[str]:

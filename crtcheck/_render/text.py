@@ -40,17 +40,20 @@ def render(report: Report, *, color: bool = False, width: int | None = None, tre
 def _lines(report: Report, tree: bool) -> Iterator[_Line]:
     problems = summary.problems(report)
     skipped = summary.not_checked(report, most=len(report.not_checked) if tree else 3, routine=tree or not problems)
-    footer = [_Line(f"not checked: {'; '.join(skipped)}", hang=2)] if skipped else []
+    named = dict.fromkeys(entry._description for entry in report.libtorch if entry._is_input and problems)
+    remarks = [*(f"checked: {name}" for name in named), *[f"not checked: {'; '.join(skipped)}"] * bool(skipped)]
+    footer = [_Line(remark, hang=2) for remark in remarks]
     has_subjects = len({module.subject for module in report.modules}) > 1
     if len(problems) == 1 and not (report.ignored or tree):
-        yield from _finding(problems[0], has_subjects, [f"not checked: {entry}" for entry in skipped])
+        yield from _finding(problems[0], has_subjects, remarks)
         return
     for finding in problems:
         yield from (*_finding(finding, has_subjects), _Line())
     if tree:
         yield from (*_tree(report.modules), _Line())
     if problems:
-        yield from (*footer, _Line(f"{summary.counts(report)}. Start with {problems[0].rule}.", hang=2))
+        first = ". Start with the first:" if len(problems) > 1 else ":"
+        yield from (*footer, _Line(summary.counts(report) + first))
         yield from _fixes(problems[0].fixes[:1])
     elif verdict := summary.verdict(report):
         label = "ok" if report.exit_status == 0 else "the other inputs"
@@ -97,7 +100,7 @@ def _tree(modules: Sequence[ModuleInfo]) -> Iterator[_Line]:
         facts = [
             module.machine if depth == 0 else "",
             module.runtime.value if module.runtime else "",
-            f"level {level.value} ({level.evidence})" if level else "",
+            f"level {level.value} ({level.evidence if level.observed else 'assumed'})" if level else "",
             "delay-loaded" * module.delay_loaded,
             module._reason if depth else "",
         ]

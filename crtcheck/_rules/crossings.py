@@ -79,8 +79,8 @@ def consequence(group: list[Crossing]) -> list[str]:
     outcome = f"Expect an access violation (0xC0000005){where} or abort()."
     if lead.ours.generation == lead.theirs.generation and not differ_in_layout(lead.importer, lead.provider):
         return ["The layouts agree, but each side frees memory that the other's runtime allocated.", outcome]
-    cross = ", and they cross here:" if examples else "."
-    return [f"The two sides lay out std::string and the containers differently{cross}", *examples, outcome]
+    cross = ", yet pass them here:" if examples else "."
+    return [f"The sides lay out std::string and containers differently{cross}", *examples, outcome]
 
 
 def differ_in_layout(one: Module, other: Module) -> bool:
@@ -98,7 +98,8 @@ def _cells(module: Module) -> tuple[str, str, str]:
         return runtime.name if runtime else "none", "", ""
     size = level.string_size(module.binary.machine, runtime, seen.grows_containers)
     evidence = runtime.evidence if runtime.evidence.lower().endswith(".dll") else f"({runtime.evidence})"
-    return f"{runtime.name:4} {evidence}", f"{seen.name} ({seen.evidence})", f"{size} bytes" if size else ""
+    proof = seen.evidence if seen.observed else "assumed"
+    return f"{runtime.name:4} {evidence}", f"{seen.name} ({proof})", f"{size} bytes" if size else ""
 
 
 def growing_examples(group: Iterable[Crossing]) -> list[str]:

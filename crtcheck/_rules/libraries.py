@@ -137,7 +137,7 @@ def _ways_to_get(graph: Graph, absent: _Absent, edge: Edge) -> list[Fix]:
             page = advice.from_download_page(edge.importer.flavor, "if you have none")
             return [
                 _expose(graph, "LibTorch's lib folder"),
-                Fix("pass --libtorch DIR, if it is there only at run time"),
+                Fix("run crtcheck with --libtorch DIR, to check the LibTorch that it will get at run time"),
                 page,
             ]
         case _Absent.CUDA_BUILD if libtorch:
@@ -158,7 +158,10 @@ def _ways_to_get(graph: Graph, absent: _Absent, edge: Edge) -> list[Fix]:
             return [_expose(graph, "LibTorch's lib folder"), _expose(graph, "the PyPI package mkl's Library/bin")]
         case _Absent.PART_OF_LIBTORCH:
             return [_expose(graph, "a complete LibTorch's lib folder")]
-    return [_expose(graph, "the library's folder"), Fix("pass --path DIR, if it is there only at run time")]
+    return [
+        _expose(graph, "the library's folder"),
+        Fix("run crtcheck with --path DIR, if it gets that folder only at run time"),
+    ]
 
 
 def _libtorch_for(graph: Graph, machine: str) -> list[Fix]:
@@ -194,13 +197,14 @@ def _unreachable(graph: Graph) -> Iterator[Problem]:
         folder, loader = group[0].folder, "Windows" if graph.on_windows else "the loader"
         found = listed((module.name for module in group), most=3)
         other = next((copy for module in group for copy in module.shadowed if copy.folder.path in searched), None)
-        outcome = f"would take {other.path}" if other else "does not look there"
+        variable = "PATH" if graph.on_windows else "LD_LIBRARY_PATH"
+        outcome = f"would take {other.path}, not {found}" if other else f"will not find {found}"
         failure = load_failure(
             graph, delayed=False, program="0xC0000135", library="WinError 126", linux="cannot open shared object file"
         )
         yield Problem(
             Severity.WARNING if folder.origin.is_hint else Severity.NOTE,
-            f"crtcheck found {found} only {folder.reason}; {loader} {outcome}",
+            f"{loader} {outcome} (found only {folder.reason})" + f" until that folder is on {variable}" * (not other),
             [module.path for module in group],
             [f"found in {folder.path}"] + [failure] * (not other),
             [_expose(graph, str(folder.path))],

@@ -9,7 +9,7 @@ from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Copy, Graph, Module, Origin, Role
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.crossings import comparison
-from crtcheck._rules.problem import Problem, chain, counted, listed, load_failure, loaded_from, severity
+from crtcheck._rules.problem import Problem, chain, counted, installing, listed, load_failure, loaded_from, severity
 
 _MKL_KERNELS = "(def|avx2)"  # the fallback, and the one for most processors
 # The exports that PyTorch's own CMake files name, to keep the linker from dropping the DLL.
@@ -23,8 +23,9 @@ def mixed_libtorch(graph: Graph) -> Iterator[Problem]:
     details = loaded_from(graph, *modules)
     if lacking:
         importer, symbols = lacking[0]
+        short = listed(e.provider.name for e in graph.edges if e.importer is importer and e.missing and e.provider)
         details += [
-            f"{importer.name} needs {counted(len(symbols), 'symbol')} that the others lack, such as:",
+            f"{importer.name} misses {counted(len(symbols), 'symbol')} in {short or 'the others'}, such as:",
             f"  {_symbols.readable(symbols[0])}",
             chain(importer),
             load_failure(
@@ -50,7 +51,7 @@ def mixed_libtorch(graph: Graph) -> Iterator[Problem]:
         f"the LibTorch libraries that would be loaded {cause}",
         [module.path for module in modules],
         details,
-        [_unmix(graph)],
+        _unmix(graph),
         comparison(flavored) if flavored and graph.on_windows else (),
     )
 
@@ -62,15 +63,19 @@ def faulty_libtorch(graph: Graph) -> Iterator[Problem]:
     # A Release program must leave it anyway, which crt-mismatch says.
     leaves_anyway = any(e.provider in modules and e.importer.flavor is Flavor.RELEASE for e in graph.edges)
     if advice.aborts_in_debug(libtorch) and not leaves_anyway:
+        then = installing(modules[0])
+        fixes = [*advice.nearest(libtorch, "1.13.1", then), Fix(advice.USE_RELEASE_RUNTIME)]
+        if graph.expects_release:
+            fixes = advice.download(libtorch._replace(flavor=Flavor.RELEASE), f"switch to Release, {then}")
         yield Problem(
             severity(True, *modules),
             f"the {libtorch.label} calls abort() in torch::where, cat and stack, even in a Debug program",
             [module.path for module in modules],
             [
                 *loaded_from(graph, *modules),
-                "An assertion in its IListRefIterator always fails. Version 1.13.0 fixed that.",
+                "An assertion in its IListRefIterator always fails. The 1.13 releases are free of that.",
             ],
-            [*advice.nearest(libtorch, "1.13.1", "and rebuild against it"), Fix(advice.USE_RELEASE_RUNTIME)],
+            fixes,
         )
     for core in graph.modules:
         match = re.fullmatch(r"mkl_core((?:\.\d+)?\.dll)", core.name.lower())
@@ -143,7 +148,7 @@ def _unsatisfied(graph: Graph) -> list[tuple[Module, tuple[str, ...]]]:
     return [(importer, symbols) for importer, symbols in found if symbols and importer.role is Role.LIBTORCH]
 
 
-def _unmix(graph: Graph) -> Fix:
+def _unmix(graph: Graph) -> list[Fix]:
     modules = graph.libtorch_modules
     folders = list(dict.fromkeys(module.folder.path for module in modules))
     flavor = f"{graph.root.flavor.label} " if graph.root.flavor and graph.root.role is not Role.LIBTORCH else ""
@@ -153,8 +158,12 @@ def _unmix(graph: Graph) -> Fix:
     rest = [module for module in modules if module not in stale]
     if stale and rest and all(module.flavor in (None, graph.root.flavor) for module in rest):
         hiding = f"{listed(module.name for module in stale)} from {stale[0].folder.path}"
-        return Fix(f"remove the stale {hiding}, so that all come from {rest[0].folder.path}")
-    return Fix(f"take all of them from one {flavor}LibTorch download, in place of those in {listed(folders)}")
+        return [Fix(f"remove the stale {hiding}, so that all come from {rest[0].folder.path}")]
+    fixes = [Fix(f"take all of them from one {flavor}LibTorch download, in place of those in {listed(folders)}")]
+    if (libtorch := graph.libtorch) and libtorch.release and not graph.is_extension:
+        wanted = libtorch._replace(flavor=graph.root.flavor if flavor else libtorch.flavor)
+        fixes += advice.download(wanted, "and take them from it")
+    return fixes
 
 
 def _missing_kernels(graph: Graph, core: Module, suffix: str) -> Iterator[Problem]:

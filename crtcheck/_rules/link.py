@@ -93,7 +93,8 @@ def _fixes(graph: Graph, key: str, usual: list[_Part], odd: list[_Part]) -> list
     if libtorch and wanted and all(part.input.path.parent == libtorch.folder for part in odd):
         other = libtorch._replace(flavor=wanted.flavor)
         return [*(advice.download(other, "and build against it") if other != libtorch else ()), rebuild(usual, odd[0])]
-    return [rebuild(odd, usual[0]), rebuild(usual, odd[0])]
+    has_two_sides = len({part.unit.settings[key] for part in odd}) == 1
+    return [rebuild(odd, usual[0]), *[rebuild(usual, odd[0])] * has_two_sides]
 
 
 def _weight(group: list[_Part]) -> tuple[int, ...]:
@@ -103,11 +104,10 @@ def _weight(group: list[_Part]) -> tuple[int, ...]:
 
 
 def _inputs(group: list[_Part]) -> str:
-    return (
-        str(group[0])
-        if len(group) == 1
-        else f"{listed((p.input.name for p in group), most=2)} ({counted(len(group), 'object')})"
-    )
+    names = dict.fromkeys(part.input.name for part in group)
+    if len(names) > 1:
+        return f"{group[0].input.name} +{len(names) - 1} more"
+    return str(group[0]) if len(group) == 1 else f"{group[0].input.name} ({counted(len(group), 'object')})"
 
 
 def _value(part: _Part, key: str) -> str:

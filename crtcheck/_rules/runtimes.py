@@ -47,7 +47,8 @@ def _mismatch(graph: Graph, group: list[Crossing], odd: list[Module]) -> Problem
         ours, theirs = visual_studio(lead.ours.generation), visual_studio(lead.theirs.generation)
         message = f"{lead.importer.name} is built with {ours}, but {provider} with {theirs}"
     else:
-        verb = "loads" if lead.importer.binary.is_image else "links to"
+        origin, verb = lead.provider.folder.origin, "loads" if lead.importer.binary.is_image else "links to"
+        verb = "seems to use" if origin.is_guess else "was linked with" if origin.is_hint else verb
         provider = provider if lead.into_libtorch and graph.libtorch else f"the {_kind(lead.provider)} {provider}"
         message = f"{lead.importer.name} is a {_kind(lead.importer)} build, but it {verb} {provider}"
     is_fatal = any(crossing.into_libtorch for crossing in group) or bool(growing_examples(group))
@@ -69,6 +70,8 @@ def _fixes(graph: Graph, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     into = {crossing.provider: crossing for crossing in group if crossing.provider in odd}
     fixes = better_copy(into, lambda copy, winner: into[winner].would_fit(copy))
     follow = Fix(f"build {lead.importer.name} {_setting(lead.theirs, lead.ours)}")
+    if graph.expects_release and lead.theirs.flavor is Flavor.RELEASE:
+        return [follow]
     if lead.provider not in odd or (graph.is_extension and lead.theirs.flavor is Flavor.RELEASE):
         return [*fixes, follow]
     if not (lead.into_libtorch and libtorch):

@@ -40,11 +40,13 @@ def missing_symbol(graph: Graph) -> Iterator[Problem]:
         steps = [module.name for module in providers] if graph.on_windows else []
         if lead.is_libtorchs and graph.libtorch:
             lack = f"the {graph.libtorch.label} does not export"
+            cause = ", likely built against another version"
         else:
             lack = f"{providers[0].name} does not export" if providers else "no loaded library defines"
+            cause = ""
         yield Problem(
             severity(not lead.delayed, *providers, *importers),
-            f"{lack} {counted(len(symbols), 'symbol')} needed by {listed(module.name for module in importers)}",
+            f"{lack} {counted(len(symbols), 'symbol')} needed by {listed(m.name for m in importers)}{cause}",
             [module.path for module in (*importers, *providers)],
             [
                 *(f"missing: {_symbols.readable(symbol)}" for symbol in _sample(group)),
@@ -158,10 +160,9 @@ def _nearest(gaps: list[Gap]) -> list[str]:
             exports = [e for e, _ in unresolved.namesakes(gap, symbol) if _symbols.parse(e).qualified == wanted]
         else:
             exports, cutoff = [e for m in gap.providers for e in m.binary.exports if e[:3] == symbol[:3]][:2000], 0.7
-        texts, text = {_symbols.readable(export): export for export in exports}, _symbols.readable(symbol)
+        texts, text = list(map(_symbols.readable, exports)), _symbols.readable(symbol)
         for match in difflib.get_close_matches(text, texts, n=1, cutoff=cutoff):
-            # Where the two read alike, they differ in what the short form leaves out.
-            return [f"nearest export: {texts[match] if match == text else match}"]
+            return [f"nearest export: {match}{', with another const, access or result' * (match == text)}"]
     return []
 
 

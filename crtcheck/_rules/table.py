@@ -40,7 +40,7 @@ _RULES = (
         "mixed-libtorch",
         libtorch.mixed_libtorch,
         "The LibTorch libraries come from different downloads",
-        "They differ in flavor, or do not satisfy each other's imports. The usual cause is a stale c10.dll beside "
+        "Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a stale c10.dll beside "
         "the program. An error, which replaces the missing symbols and mismatches that it causes.",
         "Copies in different folders that fit each other.",
         "Take all of them from one download.",
@@ -49,18 +49,19 @@ _RULES = (
         "crt-mismatch",
         runtimes.crt_mismatch,
         "Debug meets Release, or two major Visual C++ runtimes meet",
-        "C++ names cross between a module on the debug runtime and one on the release runtime, or on that of another "
-        "major Visual Studio. They lay out std::string and the containers differently, and the linker does not notice. "
-        "An error if the library is LibTorch or such a type shows in a name, else a warning. Also a warning when the "
-        "debugger's PATH and the shell's lead to different flavors. Among objects, an error for each conflict that "
-        "the linker reports as LNK2038.",
+        "A Debug module calls C++ functions in a Release one or the other way round, or their runtimes differ in "
+        "the major version (120 and 140). They lay out std::string and the containers differently, "
+        "and the linker does not notice. An error if the library is LibTorch or one of those functions passes such a "
+        "type, else a warning. Also a warning when the debugger's PATH leads to Debug and the shell's to Release, or "
+        "the reverse. Among objects, an error for a conflict that the linker reports as LNK2038.",
         "C interfaces; RelWithDebInfo; a folder called Debug; a wrong copy that is not loaded.",
-        "Use the library's download of the program's flavor. _ITERATOR_DEBUG_LEVEL=0 under /MDd is no fix: it crashes.",
+        "Use Debug libraries for a Debug program, and Release ones for all others. "
+        "_ITERATOR_DEBUG_LEVEL=0 under /MDd is no fix: it crashes.",
     ),
     Rule(
         "iterator-debug-level",
         settings.iterator_debug_level,
-        "Two modules of one flavor differ in _ITERATOR_DEBUG_LEVEL",
+        "Two Debug or two Release modules differ in _ITERATOR_DEBUG_LEVEL",
         "Levels 1 and 2 add a pointer to std::string and to most containers. The level shows in a PDB, in an object's "
         "directives and in the assertions of a debug image. An error if both levels are seen, or if one is and the "
         "other side is an official LibTorch. A warning if one is only the default.",
@@ -110,7 +111,7 @@ _RULES = (
         redistributable.outdated_runtime,
         "The msvcp140.dll that would be loaded is too old",
         "Code from toolset 14.40 or later crashes at its first std::mutex lock on a runtime before 14.38: an error. "
-        "Any other runtime that is older than the toolset by the tens digit is a warning.",
+        "Otherwise a runtime from an earlier Visual Studio than the toolset (14.2x for 14.3x) is a warning.",
         "A runtime that was not found, on another system. With _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR it is no error.",
         "Replace the old copy, or install the latest Visual C++ Redistributable.",
     ),
@@ -135,7 +136,7 @@ _RULES = (
     Rule(
         "static-crt",
         settings.static_crt,
-        "C++ names cross between /MT and /MD",
+        "A /MT module and a /MD module call each other's C++ functions",
         "The two share layouts and the heap, but not locales, FILEs or errno. A warning: such programs mostly run.",
         "C interfaces; an image with no runtime at all.",
         "Build with /MD, as LibTorch is.",

@@ -20,6 +20,7 @@ class Windows:
         self.variables = {
             "WINEPREFIX": str(prefix),
             "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "wbemprox=",  # Python's platform module asks WMI, which crashes Wine 8
             "LC_ALL": "C.UTF-8",
             "PYTHONPATH": r"C:\packages",
         }
@@ -55,7 +56,7 @@ def windows(tool, tmp_path_factory):
     subprocess.run([*pip, "install", *target, f"{next(dist.iterdir())}[test]"], check=True)
     for name in ("tests", "samples", "docs"):
         shutil.copytree(ROOT / name, machine.folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "action.yml"):
         shutil.copy(ROOT / name, machine.folder)
     yield machine
     subprocess.run([Path(machine.wine).with_name("wineserver"), "-k"], env=os.environ | machine.variables)
