@@ -35,9 +35,13 @@ class Request(NamedTuple):
             raise UsageError(f"--libtorch {self.libtorch} {cause}")
         return Options(disk.folder(folder, Origin.LIBTORCH_OPTION, "through --libtorch"), path, self.expects_release)
 
-    def ignores(self, finding: Finding) -> bool:
-        names = [os.path.basename(file).lower() for file in finding.files]
-        return any(rule == finding.rule and fnmatchcase(name, glob) for rule, glob in self.ignore for name in names)
+    def ignores(self, finding: Finding, separate: Iterable[str]) -> bool:
+        """Ignoring one of the `separate` files must not hide the others."""
+        globs = [glob for rule, glob in self.ignore if rule == finding.rule]
+        names = (os.path.basename(file).lower() for file in finding.files)
+        matched = {name for name in names if any(fnmatchcase(name, glob) for glob in globs)}
+        faults = {name.lower() for name in separate}
+        return bool(matched) and not matched < faults
 
 
 def request(

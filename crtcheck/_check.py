@@ -1,7 +1,7 @@
 """The pipeline: paths, graphs, findings, report."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from crtcheck import _arguments, _inventory
@@ -41,29 +41,32 @@ def run(request: Request, environment: Environment, on_read: Callable[[Path], No
     modules: list[ModuleInfo] = []
     libtorches: list[LibTorchInfo] = []
     not_checked: list[NotChecked] = []
-    said = set()
+    said, ignored = set(), 0
     for outcome in inputs.graphs(request.paths, builder, disk, environment.current_folder):
         if isinstance(outcome, inputs.BadInput):
             not_checked.append(NotChecked(outcome.subject, outcome.subject, outcome.cause, bad_input=True))
             continue
         subject, graph = outcome
-        for finding in _findings(subject, graph):
+        for finding, separate in _findings(subject, graph):
             # The libraries of one folder share their faults; each program is a process of its own.
             if graph.root.binary.kind is Kind.PROGRAM or (finding.rule, finding.files) not in said:
-                findings.append(finding)
+                if request.ignores(finding, separate):
+                    ignored += 1
+                else:
+                    findings.append(finding)
             said.add((finding.rule, finding.files))
         modules += _inventory.modules(subject, graph)
         libtorches += _inventory.libtorches(subject, graph)
         not_checked += (
             NotChecked(subject, what, why, _is_routine=is_routine) for what, why, is_routine in graph.skipped
         )
-    kept = sorted((f for f in findings if not request.ignores(f)), key=lambda f: list(Severity).index(f.severity))
-    ignored = len(findings) - len(kept)
-    return Report(tuple(kept), tuple(modules), tuple(libtorches), tuple(not_checked), ignored, request.fail_on)
+    findings.sort(key=lambda finding: list(Severity).index(finding.severity))
+    return Report(tuple(findings), tuple(modules), tuple(libtorches), tuple(not_checked), ignored, request.fail_on)
 
 
-def _findings(subject: str, graph: Graph) -> Iterator[Finding]:
+def _findings(subject: str, graph: Graph) -> Iterator[tuple[Finding, Sequence[str]]]:
     for rule in RULES.values():
-        for severity, message, files, details, fixes, table in rule.check(graph):
+        for severity, message, files, details, fixes, table, separate in rule.check(graph):
             paths = tuple(dict.fromkeys(map(str, files)))
-            yield Finding(rule.name, severity, subject, paths, message, tuple(fixes), tuple(details), tuple(table))
+            finding = Finding(rule.name, severity, subject, paths, message, tuple(fixes), tuple(details), tuple(table))
+            yield finding, separate

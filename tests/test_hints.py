@@ -145,3 +145,10 @@ def test_both_are_named_when_the_linked_libtorch_is_not_the_loaded_one(linked):
     report = linked.add_torch("linked").add_torch("out", DEBUG_TORCH).check("out/app.exe")
     assert "was linked with the Release LibTorch" in said(only(report, "error crt-mismatch"))
     assert [(entry.flavor, entry.loaded) for entry in report.libtorch] == [("debug", True), ("release", False)]
+
+
+def test_a_program_to_ship_cannot_count_on_the_debuggers_path(solution):
+    solution.add({"x64/Release/game.exe": RELEASE_APP})
+    solution.add({"game/game.vcxproj.user": project(group(r"PATH=..\deps\release", ""))})
+    assert solution.check("x64/Release").findings == ()
+    assert verdicts(solution.check("x64/Release", expect="release")) == ["warning missing-library"]

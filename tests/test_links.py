@@ -97,3 +97,8 @@ def test_objects_in_a_build_tree_meet_the_libtorch_of_its_cmake_cache(scene):
     assert verdicts(scene.check("build/CMakeFiles/chess.dir")) == []
     scene.add({"build/CMakeCache.txt": b"Torch_DIR:PATH=../torch\n"})
     assert "Nothing proves" in said(only(scene.check("build/CMakeFiles/chess.dir"), "warning crt-mismatch"))
+
+
+def test_a_libtorch_below_a_folder_does_not_replace_the_folders_objects(scene):
+    scene.add({name: WINDOWS / "objects" / name for name in ("chess-md.obj", "chess-mdd-bigobj.obj")})
+    assert verdicts(scene.add_torch("libtorch/lib").check(".")) == ["error crt-mismatch"]

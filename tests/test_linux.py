@@ -6,6 +6,7 @@ import pytest
 from scene import LINUX, loaded, only, patched, said, skipped, verdicts
 
 CXX11, PRE_CXX11 = LINUX / "fine", LINUX / "cxx11-on-pre-cxx11"
+NEEDING_CUDA = patched(LINUX / "data-ptr/extension-float.so", b"libtorch_cpu.so", b"libcudart.so")
 
 
 @pytest.fixture
@@ -160,3 +161,29 @@ def test_a_second_libtorch_is_said_to_lose(scene, command):
 def test_as_needed_may_have_dropped_the_cuda_backend(scene):
     scene.add({"app": CXX11 / "chess", "libtorch_cuda.so": "leaf.so"}).add_torch(".", CXX11)
     assert "--no-as-needed" in said(only(scene.check("app"), "warning backend-not-linked"))
+
+
+def test_a_missing_cuda_library_hides_no_fault_against_libtorch(scene):
+    scene.add({"x.so": NEEDING_CUDA.replace(b"data_ptrIf", b"data_ptrId")}).add_torch("torch/lib", CXX11)
+    assert verdicts(scene.check("x.so")) == ["error unexported-template", "warning missing-library"]
+
+
+def test_a_missing_part_of_libtorch_may_have_the_undefined_names(scene):
+    scene.add({"app": CXX11 / "chess", "libtorch_cpu.so": CXX11 / "libtorch_cpu.so"})
+    assert verdicts(scene.check("app")) == ["error missing-library"]
+
+
+def test_import_torch_loads_the_nvidia_packages(scene):
+    scene.add({"p/x/x.so": NEEDING_CUDA}).add_torch("p/torch/lib", CXX11)
+    assert verdicts(scene.add({"p/nvidia/cuda_runtime/lib/libcudart.so": "leaf.so"}).check("p/x/x.so")) == []
+
+
+def test_a_plugin_that_only_calls_python_keeps_its_own_libtorch(scene):
+    plugin = patched(LINUX / "data-ptr/extension-float.so", b"PyInit_", b"plugin_")
+    scene.add({"own/x.so": plugin}).add_torch("own", CXX11).add_torch("env/Lib/site-packages/torch/lib", PRE_CXX11)
+    report = scene.set(VIRTUAL_ENV="env").check("own/x.so")
+    assert (verdicts(report), loaded(report, "libtorch_cpu.so")) == ([], "own")
+
+
+def test_the_symbols_of_an_lto_object_are_not_checked(scene):
+    assert "compiled with -flto" in skipped(scene.add({"x.o": "gcc-lto.o"}).check("x.o", libtorch=CXX11))

@@ -63,7 +63,7 @@ def test_the_pdb_is_found_at_its_recorded_path(scene, monkeypatch):
     "path", [r"\\server\a.pdb", "//server/a.pdb", r"\\?\UNC\server\a.pdb", r"\??\UNC\s\a", r"n:\a.pdb"]
 )
 def test_a_network_path_is_not_local(tmp_path, path):
-    environment = Environment(tmp_path, network_drives=frozenset({"N:"}))
+    environment = Environment(tmp_path, is_network_drive=lambda drive: drive == "N:")
     assert not environment.is_local(path)
     assert environment.is_local(r"C:\a.pdb")
 

@@ -34,3 +34,14 @@ def test_a_debug_extension_is_told_to_use_md_and_to_download_nothing(scene):
 def test_an_extension_need_not_link_the_cuda_backend(scene):
     scene.add({"x.pyd": "extension-md.pyd", "torch/lib/torch_cuda.dll": "torch-cuda.dll"}).add_torch("torch/lib")
     assert verdicts(scene.check("x.pyd")) == []
+
+
+def test_a_library_of_operators_in_site_packages_gets_its_torch_too(scene):
+    scene.add({"site-packages/ops/ops.dll": DEBUG_TORCH / "torch_cpu.dll"}).add_torch("site-packages/torch/lib")
+    assert verdicts(scene.check("site-packages/ops/ops.dll")) == ["error crt-mismatch"]
+
+
+def test_an_old_runtime_beside_an_extension_comes_after_torch_has_loaded_its_own(scene):
+    scene.add({"x/x.pyd": "extension-md.pyd", "x/msvcp140.dll": "lib-other.dll"}).add_torch("torch/lib")
+    report = scene.check("x/x.pyd", libtorch="torch")
+    assert (report.findings, [module.found_by for module in report.modules[1:]]) == ((), ["libtorch-option"] * 2)

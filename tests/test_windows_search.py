@@ -207,3 +207,14 @@ def test_an_openmp_dll_that_forwards_to_the_other_is_no_conflict(scene):
 def test_an_embedding_program_must_find_python(scene):
     scene.add({"app.exe": patched("app-placeholders.exe", b"D" * 200, b"python311.dll")})
     assert "python311.dll" in only(scene.check("app.exe"), "error missing-library").files
+
+
+def test_a_users_dll_may_have_the_name_of_one_of_windows(scene):
+    scene.add({"app.exe": patched("app-md.exe", b"lib.dll", b"wer.dll"), "wer.dll": "lib-mdd.dll"})
+    assert verdicts(scene.check("app.exe")) == ["error crt-mismatch"]
+
+
+@pytest.mark.parametrize(("globs", "status"), [(["lib.dll"], 1), (["lib.dll", "long.*"], 0), (["app.exe"], 0)])
+def test_ignoring_one_missing_library_does_not_hide_another(scene, globs, status):
+    scene.add({"app.exe": "app-many-imports.exe"})
+    assert scene.check("app.exe", ignore=[f"missing-library:{glob}" for glob in globs]).exit_status == status

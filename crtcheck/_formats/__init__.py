@@ -8,7 +8,8 @@ from pathlib import Path
 
 from crtcheck._formats import signatures
 from crtcheck._formats.signatures import Format
-from crtcheck._formats.window import Window, open_window
+from crtcheck._formats.window import Window, open_window, over_limit
+from crtcheck._model import limits
 from crtcheck._model.binary import Binary, Kind, LinkSymbols, Pdb, PdbLink, System, Unreadable
 
 
@@ -50,6 +51,24 @@ def read_pdb(path: Path, link: PdbLink) -> Pdb:
 
     with open_window(path) as window:
         return pdb.read(window, link)
+
+
+def read_small_file(path: Path) -> bytes:
+    with open_window(path) as window:
+        if window.size > limits.TEXT_FILE_BYTES:
+            raise over_limit("bytes in a text file", limits.TEXT_FILE_BYTES)
+        return window.read(0, window.size)
+
+
+def read_text(path: Path) -> str:
+    return read_small_file(path).decode("utf-8-sig", errors="replace")
+
+
+def text_or_nothing(path: Path) -> str:
+    try:
+        return read_text(path)
+    except Unreadable:
+        return ""
 
 
 def guess_kind(path: Path) -> Kind | None:

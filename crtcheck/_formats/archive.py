@@ -63,6 +63,7 @@ def link_symbols(window: Window) -> LinkSymbols:
         frozenset().union(*(part.defined for part in parts)),
         tuple(dict.fromkeys(name for part in parts for name in part.undefined)),
         tuple(dict.fromkeys(name for part in parts for name in part.mentioned)),
+        max((part.hidden_by for part in parts), default=""),
     )
 
 

@@ -51,7 +51,8 @@ def read_unit(window: Window, member: str) -> Unit:
         if directive.upper() == b"DEFAULTLIB":
             libraries.append(value)
         else:
-            key, _, settings[key] = value.partition("=")
+            key, _, setting = value.partition("=")
+            settings[key] = setting
     machine = COFF_MACHINES.get(layout.machine, f"machine 0x{layout.machine:X}") if layout.machine else "any"
     return Unit(member, machine, settings, tuple(libraries))
 
@@ -60,7 +61,7 @@ def link_symbols(window: Window) -> LinkSymbols:
     layout = _layout(window)
     if layout.is_whole_program:
         names = re.findall(rb"\?[\w?@$<>-]{3,4096}(?=\0)", layout.section(b".cil$gl"))
-        return LinkSymbols(mentioned=tuple(map(decode, names)))
+        return LinkSymbols(mentioned=tuple(map(decode, names)), hidden_by="/GL")
     strings = layout.strings.read(0, layout.strings.size)
     defined, undefined = set(), []
     skip, budget = 0, 8 * window.size

@@ -69,6 +69,8 @@ def link_symbols(window: Window) -> LinkSymbols:
     elf_layout.check(window)
     defined, undefined = set(), []
     with _parsed(window.read(0, window.size), _config()) as elf:
+        if elf.has_symtab_symbol("__gnu_lto_slim"):
+            return LinkSymbols(hidden_by="-flto")
         for symbol in elf.symtab_symbols:
             if (binding := symbol.information >> 4) != _LOCAL and (name := _text(symbol.name)).startswith("_Z"):
                 if symbol.shndx:

@@ -17,6 +17,7 @@ _VERSION_FILES = {
     "version.py": rf"__version__[^=\n]*= *['\"]{_VERSION}",
     "share/cmake/Torch/TorchConfigVersion.cmake": rf'set\(PACKAGE_VERSION "{_VERSION}',
 }
+_HEAD = 8192  # the patterns backtrack
 _VERSION_HEADERS = ("include/torch/headeronly/version.h", "include/torch/csrc/api/include/torch/version.h")
 
 
@@ -42,21 +43,13 @@ def identify(modules: Iterable[Module]) -> LibTorch | None:
 
 def _from_tree(root: Path) -> tuple[str | None, str]:
     for name, pattern in _VERSION_FILES.items():
-        if match := re.search(pattern, text := _head(root / name)):
+        if match := re.search(pattern, text := _formats.text_or_nothing(root / name)[:_HEAD]):
             cuda = re.search(r"^cuda\b[^=\n]*= *['\"](\d+)\.(\d+)", text, re.MULTILINE)
             return match[1], match[2] or (f"cu{cuda[1]}{cuda[2]}" if cuda else "")
     for name in _VERSION_HEADERS:
-        if match := re.search(_HEADER, _head(root / name), re.DOTALL):
+        if match := re.search(_HEADER, _formats.text_or_nothing(root / name)[:_HEAD], re.DOTALL):
             return ".".join(match.groups()), ""
     return None, ""
-
-
-def _head(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(8192)
-    except OSError:
-        return ""
 
 
 def _embedded_version(binary: Binary) -> str | None:

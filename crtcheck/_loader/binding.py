@@ -1,9 +1,11 @@
 """Symbols that name no library: those of ELF images, and those of objects that are yet to be linked."""
 
+import re
 from collections.abc import Iterable
 
 from crtcheck import _formats, _symbols
 from crtcheck._libtorch import names
+from crtcheck._loader import python
 from crtcheck._loader.search import Search
 from crtcheck._loader.walk import Walk
 from crtcheck._model.binary import Kind
@@ -21,27 +23,27 @@ def bind_elf(walk: Walk, search: Search) -> list[Unbound]:
     undefined = {}
     for module in list(walk.modules):
         symbols = _not_in(walk.modules, module.binary.undefined)
-        if search.is_extension:
+        if root.binary.kind is Kind.LIBRARY:  # its host has Python, and the LibTorch that --as-needed dropped
             symbols = [symbol for symbol in symbols if not symbol.startswith(("Py", "_Py"))]
-        if root.binary.kind is Kind.LIBRARY:  # --as-needed may have dropped LibTorch, which the host has loaded
             symbols = _supply_from_libtorch(walk, module, symbols)
         undefined[module] = symbols
-    if any(edge.failed for edge in walk.edges):
-        return []  # the absent library may have them
-
-    is_hosted = root.binary.kind is Kind.LIBRARY and not any(name.startswith("PyInit_") for name in root.binary.exports)
+    absent = [edge.name for edge in walk.edges if edge.failed]
+    is_hosted = root.binary.kind is Kind.LIBRARY and not python.is_module(root.binary)
     is_partial = any(edge.supplied and not edge.name.startswith("libpython") for edge in walk.edges)
 
     def is_provable(symbol: str) -> bool:
         """Whether no unseen library or host program can have it."""
         if _symbols.is_libtorch(symbol):
+            if absent:  # CUDA's libraries, which often are, have none of LibTorch's names
+                return _has_libtorch(walk) and not any(re.search("torch|c10|caffe2", name) for name in absent)
             return _has_libtorch(walk) or (root.binary.kind is Kind.PROGRAM and not is_partial)
-        return not (is_partial or is_hosted)
+        return not (absent or is_partial or is_hosted)
 
     unbound = [Unbound(module, tuple(filter(is_provable, symbols))) for module, symbols in undefined.items()]
     unseen = sum(map(len, undefined.values())) - sum(len(entry.symbols) for entry in unbound)
     if unseen and not is_partial:
-        search.skipped.append(Skipped(f"{unseen} undefined symbols", "the program that loads it may have them"))
+        holder = "a missing library" if absent else "the program that loads it"
+        search.skipped.append(Skipped(f"{unseen} undefined symbols", f"{holder} may have them", bool(absent)))
     return [entry for entry in unbound if entry.symbols]
 
 
@@ -71,8 +73,9 @@ def bind_link(walk: Walk, search: Search, objects: list[Module]) -> list[Unbound
         for provider in dict.fromkeys(providers):
             wanted = _draw_from(walk, provider, module, wanted)
         wanted = _supply_from_libtorch(walk, module, wanted)
-        if table.mentioned:
-            search.skipped.append(Skipped(f"the undefined symbols of {module.name}", "it was compiled with /GL"))
+        if table.hidden_by:
+            reason = f"it was compiled with {table.hidden_by}"
+            search.skipped.append(Skipped(f"the undefined symbols of {module.name}", reason))
         elif _has_libtorch(walk):
             missing = tuple(filter(_symbols.is_libtorch, _not_in(walk.modules, wanted)))
             unbound += [Unbound(module, missing)] if missing else []

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from crtcheck import _formats
 from crtcheck._libtorch import names
-from crtcheck._model import limits
 from crtcheck._model.binary import Binary, System, Unreadable
 from crtcheck._model.graph import Folder, Origin
 
@@ -77,12 +76,3 @@ class Disk:
             if folder and any(core in self.listing(folder) for core in cores):
                 return folder
         return None
-
-
-def read_small_file(path: Path) -> bytes:
-    try:
-        if not path.is_file() or path.stat().st_size > limits.TEXT_FILE_BYTES:
-            raise Unreadable(f"is not a file of at most {limits.TEXT_FILE_BYTES >> 20} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise Unreadable(f"cannot be read ({error.strerror})") from None

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Environment(NamedTuple):
     linux_root: Path | None = None  # None off Linux
     is_32_bit_process: bool = False
     python_folders: tuple[Path, ...] = ()  # where this interpreter finds packages
-    network_drives: frozenset[str] = frozenset()
+    is_network_drive: Callable[[str], bool] = lambda drive: False
 
     def folders_in(self, variable: str) -> list[Path]:
         entries = (entry.strip().strip('"') for entry in self.variables.get(variable, "").split(os.pathsep))
@@ -26,19 +26,16 @@ class Environment(NamedTuple):
     def is_local(self, recorded: str) -> bool:
         """Opening a path that a file names must not reach the network: Windows would log in there."""
         path = recorded.replace("\\", "/")
-        return not path.startswith(("//", "/??/")) and "\0" not in path and path[:2].upper() not in self.network_drives
+        return not path.startswith(("//", "/??/")) and "\0" not in path and not self.is_network_drive(path[:2].upper())
 
 
-class _NetworkDrives(frozenset[str]):
-    """Asks Windows when needed, which is seldom."""
+def _is_network_drive(drive: str) -> bool:
+    if sys.platform != "win32":
+        return False
+    import ctypes
 
-    def __contains__(self, drive: object) -> bool:
-        if sys.platform != "win32":
-            return False
-        import ctypes
-
-        remote = 4
-        return str(drive).endswith(":") and ctypes.windll.kernel32.GetDriveTypeW(f"{drive}\\") == remote
+    remote = 4
+    return drive.endswith(":") and ctypes.windll.kernel32.GetDriveTypeW(f"{drive}\\") == remote
 
 
 def read_environment() -> Environment:
@@ -55,5 +52,5 @@ def read_environment() -> Environment:
         linux_root=Path("/") if sys.platform == "linux" else None,
         is_32_bit_process=sys.maxsize < 1 << 32,
         python_folders=tuple(Path(entry) for entry in sys.path if entry.endswith("-packages")),
-        network_drives=_NetworkDrives(),
+        is_network_drive=_is_network_drive,
     )

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
+from crtcheck import _formats
 from crtcheck._libtorch import names
-from crtcheck._loader.disk import Disk, read_small_file
+from crtcheck._loader.disk import Disk
 from crtcheck._loader.environment import Environment
 from crtcheck._model.binary import Pdb, System, Unreadable
 from crtcheck._model.graph import Folder, Origin, Skipped
@@ -47,7 +48,7 @@ def _hints(
         yield str(folder), program.parent, Origin.PDB, "the import library in the PDB"
     if cache := next(filter(None, (disk.find(folder, "CMakeCache.txt") for folder in program.parents[:8])), None):
         try:
-            match = _TORCH_DIR.search(read_small_file(cache).decode("utf-8-sig", errors="replace"))
+            match = _TORCH_DIR.search(_formats.read_text(cache))
         except Unreadable as fault:
             skipped.append(Skipped(str(cache), f"it {fault}"))
         else:

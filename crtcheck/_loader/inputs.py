@@ -75,8 +75,8 @@ def _files(given: str, base: Path, disk: Disk) -> list[str]:
     if not os.access(base / given, os.R_OK):
         raise Unreadable("cannot be read (Permission denied)")
     images, objects = _contents(given, base, disk)
-    # pip's torch folder holds an extension of its own beside lib.
-    if all(name.lower().endswith((".pyd", ".so")) for name in images) and (lib := disk.libtorch_folder(base / given)):
+    is_pips_torch = {"__init__.py", "version.py"} <= disk.listing(base / given).keys()  # it has an extension of its own
+    if (is_pips_torch or not (images or objects)) and (lib := disk.libtorch_folder(base / given)):
         images, _ = _contents(os.path.normpath(os.path.join(given, os.path.relpath(lib, base / given))), base, disk)
     if not (images or objects):
         raise Unreadable("holds no programs, shared libraries or object files (subfolders are not searched)")

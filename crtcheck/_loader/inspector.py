@@ -62,7 +62,7 @@ class Inspector:
         recorded, fault = binary.pdb.path, ""
         spellings = (PureWindowsPath(recorded).name, f"{binary.path.stem}.pdb")
         candidates = [self._disk.find(binary.path.parent, name) for name in spellings if name.lower().endswith(".pdb")]
-        if not any(candidates) or os.name == "nt":
+        if not any(candidates) or self._environment.windows_folder:
             is_here = os.path.isabs(recorded) and self._environment.is_local(recorded) and os.path.isfile(recorded)
             candidates += [Path(recorded)] if is_here else []
         for path in dict.fromkeys(filter(None, candidates)):
@@ -90,7 +90,8 @@ def _role(binary: Binary, folder: Folder, parent: Module | None) -> Role:
         return Role.SYSTEM if folder.origin is Origin.SYSTEM else Role.ORDINARY
     if runtime_dll(name):
         return Role.RUNTIME
-    # Windows' own DLLs never use a Visual C++ runtime DLL; one that does was copied there by somebody.
+    # Windows' own DLLs never use a Visual C++ runtime DLL; one that does only has their name or place.
     runtimes = filter(None, (runtime_dll(entry.library) for entry in binary.imports))
-    is_own = folder.origin is Origin.SYSTEM and all(dll.family == "ucrt" for dll in runtimes)
-    return Role.SYSTEM if is_own or (parent and windows_dlls.is_windows(name)) else Role.ORDINARY
+    seems_own = folder.origin is Origin.SYSTEM or (parent and windows_dlls.is_windows(name))
+    is_own = seems_own and all(dll.family == "ucrt" and dll.flavor is Flavor.RELEASE for dll in runtimes)
+    return Role.SYSTEM if is_own else Role.ORDINARY

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from crtcheck import _formats
 from crtcheck._libtorch import names
 from crtcheck._loader import hints, python
-from crtcheck._loader.disk import Disk, read_small_file
+from crtcheck._loader.disk import Disk
 from crtcheck._loader.environment import Environment
 from crtcheck._loader.search import Options, Route
-from crtcheck._model.binary import Kind, System, Unreadable
+from crtcheck._model.binary import Kind, System
 from crtcheck._model.graph import Folder, Module, Origin, Role, Skipped
 
 _SYSTEM_LIBRARY = re.compile(
@@ -26,14 +27,11 @@ class LinuxSearch:
     def __init__(self, root: Module, options: Options, disk: Disk, environment: Environment) -> None:
         self._root, self._disk, self._environment = root, disk, environment
         self.skipped: list[Skipped] = []
-        self.is_extension = root.binary.kind is Kind.LIBRARY and (
-            any(name.startswith("PyInit_") for name in root.binary.exports)
-            or any(name.startswith(("Py", "_Py")) for name in root.binary.undefined)
-        )
-        self.libtorch = options.libtorch
+        self.is_extension = python.is_extension(root.binary)
+        self.libtorch, self._loaded = options.libtorch, []
         if self.is_extension or names.is_libtorch(root.name):
             self.libtorch = python.imported_torch(root, self.libtorch, disk, environment)
-        self._is_loaded = bool(self.libtorch and self.libtorch.origin is not Origin.LIBTORCH_OPTION)
+            self._loaded = [self.libtorch, *python.nvidia_folders(self.libtorch, disk)] if self.libtorch else []
         variable = environment.variables.get("LD_LIBRARY_PATH", "") if environment.linux_root else ""
         self._library_path = [
             *filter(None, [self.libtorch]),
@@ -47,7 +45,7 @@ class LinuxSearch:
     def route(self, name: str, importer: Module) -> Route:
         if "/" in name:
             return Route(list(self._expand([name.rpartition("/")[0] or "/"], importer, Origin.RPATH, "by its path")))
-        folders = [self.libtorch] if self.libtorch and self._is_loaded else []
+        folders = list(self._loaded)
         if not importer.binary.runpath:  # RPATH is inherited, and a RUNPATH turns it off
             for module in importer.ancestry():
                 rpath = () if module.binary.runpath else module.binary.rpath
@@ -95,11 +93,7 @@ class LinuxSearch:
 
 
 def _configured(root: Path, file: Path, depth: int) -> Iterator[str]:
-    try:
-        lines = read_small_file(file).decode(errors="replace").splitlines()
-    except Unreadable:
-        return
-    for line in (line.partition("#")[0].strip() for line in lines):
+    for line in (line.partition("#")[0].strip() for line in _formats.text_or_nothing(file).splitlines()):
         if line.startswith("/"):
             yield line
         elif line.startswith("include") and depth < 4:

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from crtcheck import _formats
 from crtcheck._loader import hints
-from crtcheck._loader.disk import Disk, read_small_file
+from crtcheck._loader.disk import Disk
 from crtcheck._loader.environment import Environment
 from crtcheck._model.binary import Unreadable
 from crtcheck._model.graph import Skipped
@@ -36,7 +37,7 @@ class Properties:
             return
         self._files.add(file)
         try:
-            project = ElementTree.fromstring(read_small_file(file))
+            project = ElementTree.fromstring(_formats.read_small_file(file))
         except Unreadable as fault:
             self._skipped.append(Skipped(str(file), f"it {fault}"))
         except (ElementTree.ParseError, ValueError, LookupError) as error:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from crtcheck import _formats
 from crtcheck._loader import hints
-from crtcheck._loader.disk import Disk, read_small_file
+from crtcheck._loader.disk import Disk
 from crtcheck._loader.environment import Environment
-from crtcheck._model.binary import Kind, Unreadable
+from crtcheck._model.binary import Kind
 from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Folder, Module, Origin, Skipped
 
@@ -75,7 +76,7 @@ def _find_project(program: Path, disk: Disk, environment: Environment) -> tuple[
     listed = (
         hints.resolve(entry, solution.parent, disk, environment)
         for solution in solutions[:4]
-        for entry in re.findall(r'"([^"\n]+\.vcxproj)"', _text(solution))[:_MOST_PROJECTS]
+        for entry in re.findall(r'"([^"\n]+\.vcxproj)"', _formats.text_or_nothing(solution))[:_MOST_PROJECTS]
     )
     nearby = [folder for parent in above for folder in (parent, disk.find(parent, program.stem)) if folder]
     unlisted = (path for folder in nearby for path in disk.with_suffix(folder, ".vcxproj", ".vcxproj.user"))
@@ -83,7 +84,8 @@ def _find_project(program: Path, disk: Disk, environment: Environment) -> tuple[
     projects = list(dict.fromkeys(path.with_suffix("") if path.suffix.lower() == ".user" else path for path in paths))
     renamed = re.compile(rf"<(TargetName|ProjectName)\b[^>]*>\s*{re.escape(program.stem)}\s*<", re.IGNORECASE)
     project = next((path for path in projects if path.stem.lower() == program.stem.lower()), None)
-    project = project or next((path for path in projects[:_MOST_PROJECTS] if renamed.search(_text(path))), None)
+    renamers = (path for path in projects[:_MOST_PROJECTS] if renamed.search(_formats.text_or_nothing(path)))
+    project = project or next(renamers, None)
     if not project:
         return None
     shared = (folder for folder in project.parents if folder in above)
@@ -92,16 +94,9 @@ def _find_project(program: Path, disk: Disk, environment: Environment) -> tuple[
 
 def _configuration(program: Module, files: list[Path]) -> str:
     """The output folder is named after the configuration; failing that, the runtime tells."""
-    declared = [name for file in files for name in re.findall(r"==\s*'([^'|<>]+)\|", _text(file))]
+    declared = [name for file in files for name in re.findall(r"==\s*'([^'|<>]+)\|", _formats.text_or_nothing(file))]
     by_folder_name = {name.lower(): name for name in (*_USUAL_CONFIGURATIONS, *declared)}
     for folder in program.path.parents[:3]:
         if folder.name.lower() in by_folder_name:
             return by_folder_name[folder.name.lower()]
     return "Debug" if program.flavor is Flavor.DEBUG else "Release"
-
-
-def _text(path: Path) -> str:
-    try:
-        return read_small_file(path).decode(errors="replace")
-    except Unreadable:
-        return ""

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import os
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,7 +122,7 @@ class Walk:
             copy = self._open(copy, importer, deep=any(map(_symbols.is_cpp, entry.symbols)))
             if copy.module and copy.module.binary.runs_on(self._root.machine):
                 is_ours = copy.module.role in (Role.ORDINARY, Role.LIBTORCH)
-                losers = [self._peek(loser, importer) for _, loser in zip(range(is_ours * _MOST_SHADOWED), copies)]  # noqa: B905
+                losers = [self._peek(loser, importer) for loser in islice(copies, _MOST_SHADOWED if is_ours else 0)]
                 return _Found(dataclasses.replace(copy.module, delayed=delayed, shadowed=tuple(losers)))
             rejected.append(copy)
             if copy.fault:  # the loader passes over another machine's file, but gives up at a broken one

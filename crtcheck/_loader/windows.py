@@ -13,16 +13,14 @@ from crtcheck._model.binary import Kind, Pdb, System
 from crtcheck._model.graph import Folder, Module, Origin, Role, Skipped
 
 _SIDE_BY_SIDE_GENERATIONS = (80, 90)  # these runtimes come from WinSxS, through a manifest
+_PRELOADED_BY_TORCH = ("vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll")
 
 
 class WindowsSearch:
     def __init__(self, root: Module, pdb: Pdb | None, options: Options, disk: Disk, environment: Environment) -> None:
         self._root, self._pdb, self._disk, self._environment = root, pdb, disk, environment
         self.skipped: list[Skipped] = []
-        imported = [entry.library.lower() for entry in root.binary.imports]
-        self.is_extension = root.binary.kind is Kind.LIBRARY and (
-            root.path.suffix.lower() == ".pyd" or any(map(windows_dlls.is_python, imported))
-        )
+        self.is_extension = python.is_extension(root.binary)
         self.libtorch, extra = options.libtorch, options.path
         system = self._system_folders()
         self._system = system[0] if system else None
@@ -48,6 +46,8 @@ class WindowsSearch:
             return Route([], supplied=True)
         if windows_dlls.is_python(name) and self._root.binary.kind is not Kind.PROGRAM:
             return Route([], supplied=True)
+        if self.is_extension and self.libtorch and name in _PRELOADED_BY_TORCH:  # so a copy beside it comes too late
+            return Route(self._order[1:], supplied=self._is_installed(name))
         if self._is_installed(name):
             return Route(self._local, supplied=True)
         if self.is_extension:  # `import torch` has loaded its own DLLs, and a loaded DLL wins

@@ -64,6 +64,7 @@ class LinkSymbols(NamedTuple):
     defined: frozenset[str] = frozenset()
     undefined: tuple[str, ...] = ()
     mentioned: tuple[str, ...] = ()  # a /GL object does not say which of the two a name is
+    hidden_by: str = ""  # the compiler option that keeps the real table from us
 
 
 class Binary(NamedTuple):

@@ -42,7 +42,7 @@ class Finding:
             + "; ".join(f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell)
             for name, *cells in self._table[1:]
         )
-        return (*rows, *self._details)
+        return (*rows, *map(str.lstrip, self._details))
 
 
 @dataclass(frozen=True)

@@ -32,12 +32,8 @@ def crossings(graph: Graph) -> Iterator[Crossing]:
     """Between Visual C++ modules. Those inside LibTorch are the business of mixed-libtorch."""
     for edge in graph.edges:
         importer, provider = edge.importer, edge.provider
-        if (
-            provider
-            and (ours := importer.runtime)
-            and (theirs := provider.runtime)
-            and ours.generation * theirs.generation
-        ):
+        ours, theirs = importer.runtime, provider and provider.runtime
+        if provider and ours and theirs and ours.generation and theirs.generation:
             symbols = tuple(filter(_symbols.is_cpp, edge.symbols))
             if symbols and not (importer.role is provider.role is Role.LIBTORCH):
                 yield Crossing(importer, provider, ours, theirs, symbols)

@@ -60,6 +60,7 @@ def missing_library(graph: Graph) -> Iterator[Problem]:
             [*chains(group), _tried(group[0]), failure]
             + ["This is a warning because the program that loads it may bring what is missing."] * (not is_program),
             _ways_to_get(graph, absent, group[0]),
+            separate=[edge.name for edge in group] if absent is _Absent.OTHER else (),
         )
     yield from _unreachable(graph)
 
@@ -93,6 +94,7 @@ def wrong_architecture(graph: Graph) -> Iterator[Problem]:
                 ),
             ],
             fixes,
+            separate=[edge.name for edge in group if not names.is_libtorch(edge.name)],
         )
 
 
@@ -191,7 +193,12 @@ def _unreachable(graph: Graph) -> Iterator[Problem]:
     """What crtcheck found, but the loader will not."""
     if not graph.root.binary.is_image:
         return
-    searched = {f.path for f in graph.folders if not (f.origin.is_hint or f.origin is Origin.LIBTORCH_OPTION)}
+    unsearched = {origin for origin in Origin if origin.is_hint}
+    if graph.expects_release:  # users have no debugger
+        unsearched.add(Origin.DEBUGGER)
+    if not graph.is_extension:  # Python loads its torch
+        unsearched.add(Origin.LIBTORCH_OPTION)
+    searched = {folder.path for folder in graph.folders if folder.origin not in unsearched}
     modules = [module for module in graph.modules[1:] if module.folder.path not in searched]
     for group in grouped(modules, lambda module: module.folder.path).values():
         folder, loader = group[0].folder, "Windows" if graph.on_windows else "the loader"
@@ -203,7 +210,7 @@ def _unreachable(graph: Graph) -> Iterator[Problem]:
             graph, delayed=False, program="0xC0000135", library="WinError 126", linux="cannot open shared object file"
         )
         yield Problem(
-            Severity.WARNING if folder.origin.is_hint else Severity.NOTE,
+            Severity.NOTE if folder.origin is Origin.LIBTORCH_OPTION else Severity.WARNING,
             f"{loader} {outcome} (found only {folder.reason})" + f" until that folder is on {variable}" * (not other),
             [module.path for module in group],
             [f"found in {folder.path}"] + [failure] * (not other),

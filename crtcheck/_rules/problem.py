@@ -21,6 +21,7 @@ class Problem(NamedTuple):
     details: Sequence[str]
     fixes: Sequence[Fix]
     table: Sequence[tuple[str, ...]] = ()
+    separate: Sequence[str] = ()  # the names of files that are each a fault of their own, and only share this report
 
 
 def severity(is_proven: bool, *modules: Module | None) -> Severity:

@@ -62,6 +62,7 @@ def _mismatch(graph: Graph, group: list[Crossing], odd: list[Module]) -> Problem
         [*details, *consequence(group)],
         _fixes(graph, group, odd),
         comparison(sides(group)),
+        [module.name for module in odd if module.role is not Role.LIBTORCH],
     )
 
 
@@ -82,7 +83,10 @@ def _fixes(graph: Graph, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     wanted = libtorch._replace(flavor=lead.ours.flavor)
     if advice.aborts_in_debug(wanted):
         fixes = []
-    fixes += advice.download(wanted, installing(lead.provider))
+    then, seen = installing(lead.provider), lead.importer.level
+    if seen and seen.grows_containers != (lead.ours.flavor is Flavor.DEBUG):
+        then = f"stop overriding _ITERATOR_DEBUG_LEVEL, {then}"
+    fixes += advice.download(wanted, then)
     is_covered = any(advice.USE_RELEASE_RUNTIME in fix.text for fix in fixes)
     return fixes if is_covered or advice.aborts_in_debug(libtorch) else [*fixes, follow]
 

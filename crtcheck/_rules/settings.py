@@ -43,6 +43,7 @@ def static_crt(graph: Graph) -> Iterator[Problem]:
             ],
             [Fix(f"build {static.name} with {dynamic.name} (C/C++ > Code Generation > Runtime Library)")],
             comparison(sides(group)),
+            _other_libraries(group),
         )
 
 
@@ -72,4 +73,9 @@ def _level_mismatch(graph: Graph, group: list[Crossing], ours: Level, theirs: Le
             Fix(f"remove {level.MACROS} from the flags and sources of {odd.name}, and rebuild it"),
         ],
         comparison(sides(group)),
+        _other_libraries(group),
     )
+
+
+def _other_libraries(group: list[Crossing]) -> list[str]:
+    return [crossing.provider.name for crossing in group if not crossing.into_libtorch]

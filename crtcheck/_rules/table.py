@@ -40,8 +40,8 @@ _RULES = (
         "mixed-libtorch",
         libtorch.mixed_libtorch,
         "The LibTorch libraries come from different downloads",
-        "Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a stale c10.dll beside "
-        "the program. An error, which replaces the missing symbols and mismatches that it causes.",
+        "Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a stale "
+        "c10.dll beside the program. An error, which replaces the missing symbols and mismatches that it causes.",
         "Copies in different folders that fit each other.",
         "Take all of them from one download.",
     ),
