@@ -19,6 +19,7 @@ IMPORTERS = {
     "demangle": {"_symbols"},
     "click": {"_cli"},
 }
+FILE_CALLS = {"open", "print", "exists", "is_file", "is_dir", "stat", "listdir", "read_text", "read_bytes", "glob"}
 SOURCES = {
     path.relative_to(PACKAGE).with_suffix("").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in PACKAGE.rglob("*.py")
@@ -48,23 +49,14 @@ def test_each_library_has_one_importer(library):
     assert {m for m in SOURCES if any(name.split(".")[0] == library for name in imports(m))} == IMPORTERS[library]
 
 
-def test_rules_and_renderers_reach_nothing_that_reads_files():
-    readers = ("_formats", "_loader", "_libtorch.identity")
-    for module in (module for module in SOURCES if module.startswith(("_model", "_rules", "_render"))):
+def test_only_the_formats_and_the_loader_read_files():
+    readers = ("_formats", "_loader")
+    pure = ("_model", "_symbols", "_abi", "_libtorch", "_rules", "_render")
+    for module in (module for module in SOURCES if module.startswith(pure)):
         assert not any(name.startswith(readers) for name in own_imports(module)), module
         calls = {node.func for node in ast.walk(SOURCES[module]) if isinstance(node, ast.Call)}
         called = {getattr(call, "attr", getattr(call, "id", "")) for call in calls}
-        assert not called & {
-            "open",
-            "print",
-            "exists",
-            "is_file",
-            "is_dir",
-            "stat",
-            "listdir",
-            "read_text",
-            "of_image",
-        }, module
+        assert not called & FILE_CALLS, module
 
 
 def test_renderers_know_only_the_report_and_the_rule_table():

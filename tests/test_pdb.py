@@ -83,11 +83,13 @@ def test_a_network_path_is_not_local(tmp_path, path):
     ],
 )
 def test_the_level_that_a_pdb_shows(runtime, sizes, arguments, values, observed):
-    found = level.of_image(_formats.read(APP), runtime, Pdb(frozenset(sizes), (("a.cpp", arguments),), ()))
+    found = level.of_image(
+        _formats.read(APP), runtime, Pdb(frozenset(sizes), (("a.cpp", arguments),), ()), lambda _: False
+    )
     assert (found.values, found.observed) == (values, observed)
 
 
 @pytest.mark.parametrize(("size", "values"), [(24, (0,)), (28, (1,))])
 def test_a_32_bit_string_is_smaller(size, values):
     x86 = _formats.read(APP)._replace(machine="x86")
-    assert level.of_image(x86, RELEASE, Pdb(frozenset({size}), (), ())).values == values
+    assert level.of_image(x86, RELEASE, Pdb(frozenset({size}), (), ()), lambda _: False).values == values

@@ -9,6 +9,10 @@ from crtcheck._abi.runtime_dlls import runtime_dll
 IMAGES = sorted(p for p in (*FIXTURES.iterdir(), *WINDOWS.glob("*/*")) if p.suffix in (".exe", ".dll", ".pyd"))
 
 
+def runtime_of(binary):
+    return runtime.of_image(binary, None, lambda needles: _formats.find_constant(binary, needles))
+
+
 def test_the_tables_agree_with_lief():
     assert len(IMAGES) > 60
     for path in IMAGES:
@@ -19,7 +23,7 @@ def test_imports_past_pefiles_limits_are_all_read():
     binary = _formats.read(FIXTURES / "app-many-imports.exe")
     assert len(binary.imported_from("lib.dll")) == 9000
     assert binary.imported_from("long.dll") == ("n" * 3500,)
-    assert runtime.of_image(binary, None).name == "/MDd"
+    assert runtime_of(binary).name == "/MDd"
 
 
 def test_a_dll_name_in_another_script_is_kept(scene):
@@ -46,12 +50,12 @@ def test_an_absent_name_or_ordinal_is_not_exported():
     ],
 )
 def test_the_runtime_of_an_image(path, name, generation):
-    found = runtime.of_image(_formats.read(path), None)
+    found = runtime_of(_formats.read(path))
     assert (found.name, found.generation, found.observed) == (name, generation, True)
 
 
 def test_an_image_may_have_no_runtime():
-    assert runtime.of_image(_formats.read(FIXTURES / "lib-no-crt.dll"), None) is None
+    assert runtime_of(_formats.read(FIXTURES / "lib-no-crt.dll")) is None
 
 
 PAIRS = """

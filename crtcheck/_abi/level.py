@@ -2,8 +2,7 @@
 
 import re
 
-from crtcheck import _formats
-from crtcheck._model.binary import Binary, Pdb, Unit
+from crtcheck._model.binary import Binary, Literals, Pdb, Unit
 from crtcheck._model.facts import Flavor, Level, Runtime
 
 MACROS = "_ITERATOR_DEBUG_LEVEL, _HAS_ITERATOR_DEBUGGING and _SECURE_SCL"
@@ -33,21 +32,21 @@ def of_unit(unit: Unit) -> Level | None:
     return Level((int(value),), "directive") if value in ("0", "1", "2") else None
 
 
-def of_image(binary: Binary, runtime: Runtime, pdb: Pdb | None) -> Level:
+def of_image(binary: Binary, runtime: Runtime, pdb: Pdb | None, has: Literals) -> Level:
     recorded = pdb and _from_pdb(binary.machine, runtime, pdb)
     if recorded and len(recorded.values) == 1:
         return recorded
-    asserted = from_assertions(binary) if runtime.flavor is Flavor.DEBUG else None
+    asserted = from_assertions(has) if runtime.flavor is Flavor.DEBUG else None
     if recorded:
         return recorded._replace(values=asserted.values) if asserted else recorded
     return asserted or default(runtime)
 
 
-def from_assertions(binary: Binary) -> Level | None:
+def from_assertions(has: Literals) -> Level | None:
     for values in ((2,), (1, 2)):
         texts = [text for text, levels in _ASSERTIONS.items() if levels == values]
         # They were UTF-16 up to Visual Studio 2015.
-        if _formats.find_constant(binary, [text.encode(code) for text in texts for code in ("ascii", "utf-16-le")]):
+        if has([text.encode(code) for text in texts for code in ("ascii", "utf-16-le")]):
             return Level(values, "assertions")
     return None
 

@@ -2,9 +2,9 @@
 
 import itertools
 
-from crtcheck import _formats, _symbols
+from crtcheck import _symbols
 from crtcheck._abi.runtime_dlls import runtime_dll
-from crtcheck._model.binary import Binary, Pdb, System, Unit
+from crtcheck._model.binary import Binary, Literals, Pdb, System, Unit
 from crtcheck._model.facts import Flavor, Runtime
 
 # The C++ library decides the layouts, so it is asked first: /MD with _DEBUG imports MSVCP140D and a release UCRT.
@@ -16,14 +16,14 @@ _GNU_LINKER = 2
 _CHEAP_TO_SCAN = 16 << 20
 
 
-def of_image(binary: Binary, pdb: Pdb | None) -> Runtime | None:
+def of_image(binary: Binary, pdb: Pdb | None, has: Literals) -> Runtime | None:
     """None for an image without a C runtime."""
     if binary.system is System.LINUX:
         return _libstdcxx_abi(binary)
     libraries = [entry.library.lower() for entry in binary.imports]
     if binary.linker[0] == _GNU_LINKER or any(name.startswith(_MINGW_DLLS) for name in libraries):
         return Runtime("MinGW", "GNU linker or runtime")
-    if runtime := _dynamic(binary) or _static(binary, pdb):
+    if runtime := _dynamic(binary) or _static(binary, pdb, has):
         return runtime
     return Runtime("msvcrt", "msvcrt.dll") if "msvcrt.dll" in libraries else None
 
@@ -55,7 +55,7 @@ def _dynamic(binary: Binary) -> Runtime | None:
     return None
 
 
-def _static(binary: Binary, pdb: Pdb | None) -> Runtime | None:
+def _static(binary: Binary, pdb: Pdb | None, has: Literals) -> Runtime | None:
     # A static runtime cannot be newer than the linker, and before 14.0 had to match it.
     generation = 10 * binary.linker[0] if 8 <= binary.linker[0] <= 12 else 140
     if pdb and (linked := _by_library(pdb.libraries, "PDB", generation)) and linked.static:
@@ -64,9 +64,9 @@ def _static(binary: Binary, pdb: Pdb | None) -> Runtime | None:
     names = itertools.chain(*(entry.symbols for entry in binary.imports), binary.exports)
     if sum(map(len, binary.constants)) > _CHEAP_TO_SCAN and not any(map(_symbols.is_cpp, names)):
         return None
-    if not _formats.find_constant(binary, [b"CorExitProcess"]) or binary.imported_from("msvcrt.dll"):
+    if not has([b"CorExitProcess"]) or binary.imported_from("msvcrt.dll"):
         return None
-    if _formats.find_constant(binary, [b"HEAP CORRUPTION DETECTED"]):
+    if has([b"HEAP CORRUPTION DETECTED"]):
         return _visual_cpp("/MTd", "debug heap inside", generation)
     return _visual_cpp("/MT", "built-in runtime", generation)
 

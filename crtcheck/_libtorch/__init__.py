@@ -1,1 +1,1 @@
-"""Which LibTorch this is, and which one to get."""
+"""What is known of LibTorch's releases: their files, their downloads, and which one to get."""

@@ -1,5 +1,6 @@
 """Gathers the facts about each file, once however many programs load it."""
 
+import functools
 import os
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -41,18 +42,19 @@ class Inspector:
         return self._facts[key]
 
     def _of_image(self, binary: Binary, deep: bool) -> Facts:
+        has = functools.partial(_formats.find_constant, binary)
         if binary.system is System.LINUX:
-            return Facts(runtime.of_image(binary, None))
+            return Facts(runtime.of_image(binary, None, has))
         # A debug LibTorch's PDBs have gigabytes, and its assertions tell the level as well.
         if names.is_libtorch(binary.path.name):
-            found = runtime.of_image(binary, None)
-            if found and found.flavor is Flavor.DEBUG and (asserted := level.from_assertions(binary)):
+            found = runtime.of_image(binary, None, has)
+            if found and found.flavor is Flavor.DEBUG and (asserted := level.from_assertions(has)):
                 return Facts(found, asserted)
         pdb, fault = self._pdb(binary) if deep else (None, "")
-        found = runtime.of_image(binary, pdb)
+        found = runtime.of_image(binary, pdb, has)
         if not (found and found.generation):
             return Facts(found, pdb=pdb)
-        seen = level.of_image(binary, found, pdb)
+        seen = level.of_image(binary, found, pdb, has)
         reason = fault or ("its PDB does not tell" if pdb else "no PDB")
         return Facts(found, seen, pdb, "" if seen.observed else reason)
 

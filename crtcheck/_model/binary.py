@@ -1,6 +1,6 @@
 """What one file says about itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -28,6 +28,12 @@ class Exports(Protocol):
     def __contains__(self, symbol: str, /) -> bool: ...
 
     def __iter__(self) -> Iterator[str]: ...
+
+
+class Literals(Protocol):
+    """Whether an image has any of these strings among its constants."""
+
+    def __call__(self, needles: Iterable[bytes], /) -> object: ...
 
 
 class Import(NamedTuple):

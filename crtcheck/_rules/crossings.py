@@ -8,7 +8,8 @@ from crtcheck import _symbols
 from crtcheck._abi import level
 from crtcheck._model.facts import Runtime
 from crtcheck._model.graph import Graph, Module, Role
-from crtcheck._rules.problem import grouped, listed
+from crtcheck._rules.problem import grouped
+from crtcheck._rules.wording import listed
 
 
 class Crossing(NamedTuple):

@@ -10,9 +10,10 @@ from crtcheck._model.binary import Kind
 from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Edge, Graph, Origin, Role
 from crtcheck._model.report import Fix, Severity
-from crtcheck._rules import link
-from crtcheck._rules.problem import Problem, chains, grouped, listed, load_failure, severity
+from crtcheck._rules import link, wording
+from crtcheck._rules.problem import Problem, grouped, severity
 from crtcheck._rules.redistributable import REDISTRIBUTABLE
+from crtcheck._rules.wording import chains, listed
 
 _NVIDIA = re.compile(r"lib(cu(da|blas|dnn|fft|file|pti|rand|solver|sparse)|nccl|nv(rtc|JitLink|shmem|ToolsExt))")
 
@@ -38,13 +39,7 @@ def missing_library(graph: Graph) -> Iterator[Problem]:
     for (absent, delayed, _), group in grouped(edges, cause).items():
         wanted = listed(edge.name for edge in group)
         is_program = graph.root.binary.kind is Kind.PROGRAM
-        failure = load_failure(
-            graph,
-            delayed=delayed,
-            program='0xC0000135, "the code execution cannot proceed"',
-            library="WinError 126",
-            linux="cannot open shared object file",
-        )
+        failure = wording.NO_LIBRARY.describe(graph, delayed=delayed)
         flavor = group[0].importer.flavor
         if absent is _Absent.LIBTORCH:
             needs = f"the {flavor.label} LibTorch" if flavor else "LibTorch"
@@ -75,6 +70,7 @@ def wrong_architecture(graph: Graph) -> Iterator[Problem]:
         fixes = [Fix(f"get or build {wanted} for {machine}"), Fix(f"build {graph.root.name} for {other}")]
         if any(names.is_libtorch(edge.name) for edge in group):
             fixes = _libtorch_for(graph, machine)
+        failure = wording.OTHER_WIDTH if "x86" in (machine, other) else wording.OTHER_MACHINE
         is_chance = copy.folder.origin.is_guess or (
             graph.root.binary.kind is not Kind.PROGRAM and copy.folder.origin is Origin.PATH
         )
@@ -85,13 +81,7 @@ def wrong_architecture(graph: Graph) -> Iterator[Problem]:
             [
                 f"found in {copy.folder}, and no copy for {machine} follows",
                 *chains(group),
-                load_failure(
-                    graph,
-                    delayed=delayed,
-                    program='0xC000007B, "unable to start correctly"',
-                    library="WinError 193",
-                    linux="wrong ELF class" if "x86" in (machine, other) else "cannot open shared object file",
-                ),
+                failure.describe(graph, delayed=delayed),
             ],
             fixes,
             separate=[edge.name for edge in group if not names.is_libtorch(edge.name)],
@@ -102,13 +92,7 @@ def unreadable_file(graph: Graph) -> Iterator[Problem]:
     edges = [edge for edge in graph.edges if edge.rejected and edge.rejected[0].fault]
     for group in grouped(edges, lambda edge: edge.rejected[0].path).values():
         copy, delayed = group[0].rejected[0], all(edge.delayed for edge in group)
-        failure = load_failure(
-            graph,
-            delayed=delayed,
-            program='"Bad Image", 0xC000012F or 0xC000007B',
-            library="WinError 193",
-            linux="invalid ELF header",
-        )
+        failure = wording.BAD_IMAGE.describe(graph, delayed=delayed)
         yield Problem(
             severity(not (delayed or copy.folder.origin.is_guess), group[0].importer),
             f"{copy.path.name} {copy.fault}",
@@ -206,9 +190,7 @@ def _unreachable(graph: Graph) -> Iterator[Problem]:
         other = next((copy for module in group for copy in module.shadowed if copy.folder.path in searched), None)
         variable = "PATH" if graph.on_windows else "LD_LIBRARY_PATH"
         outcome = f"would take {other.path}, not {found}" if other else f"will not find {found}"
-        failure = load_failure(
-            graph, delayed=False, program="0xC0000135", library="WinError 126", linux="cannot open shared object file"
-        )
+        failure = wording.NO_LIBRARY.describe(graph)
         yield Problem(
             Severity.NOTE if folder.origin is Origin.LIBTORCH_OPTION else Severity.WARNING,
             f"{loader} {outcome} (found only {folder.reason})" + f" until that folder is on {variable}" * (not other),

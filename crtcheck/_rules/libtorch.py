@@ -8,8 +8,11 @@ from crtcheck._libtorch import advice, names
 from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Copy, Graph, Module, Origin, Role
 from crtcheck._model.report import Fix, Severity
+from crtcheck._rules import wording
 from crtcheck._rules.crossings import comparison
-from crtcheck._rules.problem import Problem, chain, counted, installing, listed, load_failure, loaded_from, severity
+from crtcheck._rules.placement import installing
+from crtcheck._rules.problem import Problem, severity
+from crtcheck._rules.wording import chain, counted, listed, loaded_from
 
 _MKL_KERNELS = "(def|avx2)"  # the fallback, and the one for most processors
 # The exports that PyTorch's own CMake files name, to keep the linker from dropping the DLL.
@@ -28,13 +31,7 @@ def mixed_libtorch(graph: Graph) -> Iterator[Problem]:
             f"{importer.name} misses {counted(len(symbols), 'symbol')} in {short or 'the others'}, such as:",
             f"  {_symbols.readable(symbols[0])}",
             chain(importer),
-            load_failure(
-                graph,
-                delayed=False,
-                program='0xC0000139, "entry point not found"',
-                library="WinError 127",
-                linux="undefined symbol",
-            ),
+            wording.NO_SYMBOL.describe(graph),
         ]
     else:
         details.append(

@@ -8,7 +8,8 @@ from crtcheck._libtorch import advice
 from crtcheck._model.binary import Kind, Unit
 from crtcheck._model.graph import Graph, Module
 from crtcheck._model.report import Fix, Severity
-from crtcheck._rules.problem import Problem, counted, grouped, listed
+from crtcheck._rules.problem import Problem, grouped
+from crtcheck._rules.wording import counted, listed
 
 _LEVEL = "_ITERATOR_DEBUG_LEVEL"
 _RUNTIME_KEYS = ("RuntimeLibrary", "_MSC_VER")

@@ -6,7 +6,8 @@ from crtcheck._abi.runtime_dlls import runtime_dll
 from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Edge, Graph, Module, Origin, Role
 from crtcheck._model.report import Fix
-from crtcheck._rules.problem import Problem, chain, grouped, listed, loaded_from, severity
+from crtcheck._rules.problem import Problem, grouped, severity
+from crtcheck._rules.wording import chain, listed, loaded_from
 
 REDISTRIBUTABLE = "https://learn.microsoft.com/en-us/cpp/windows/latest-supported-vc-redist"
 # From toolset 14.40, std::mutex's constructor no longer calls the runtime. Runtimes before 14.38 rely on that call.

@@ -18,7 +18,9 @@ from crtcheck._rules.crossings import (
     sides,
 )
 from crtcheck._rules.libtorch import has_mixed_flavors
-from crtcheck._rules.problem import Problem, better_copy, chain, grouped, installing, listed, loaded_from, severity
+from crtcheck._rules.placement import better_copy, installing
+from crtcheck._rules.problem import Problem, grouped, severity
+from crtcheck._rules.wording import chain, listed, loaded_from
 
 
 def crt_mismatch(graph: Graph) -> Iterator[Problem]:

@@ -17,7 +17,9 @@ from crtcheck._rules.crossings import (
     provider_name,
     sides,
 )
-from crtcheck._rules.problem import Problem, better_copy, loaded_from, severity
+from crtcheck._rules.placement import better_copy
+from crtcheck._rules.problem import Problem, severity
+from crtcheck._rules.wording import loaded_from
 
 
 def iterator_debug_level(graph: Graph) -> Iterator[Problem]:

@@ -10,20 +10,11 @@ from crtcheck._libtorch import advice, downloads
 from crtcheck._model.facts import Flavor
 from crtcheck._model.graph import Graph, Module, Role
 from crtcheck._model.report import Fix
-from crtcheck._rules import redistributable, unresolved
-from crtcheck._rules.problem import (
-    Problem,
-    better_copy,
-    chain,
-    counted,
-    grouped,
-    installing,
-    listed,
-    load_failure,
-    loaded_from,
-    severity,
-)
+from crtcheck._rules import redistributable, unresolved, wording
+from crtcheck._rules.placement import better_copy, installing
+from crtcheck._rules.problem import Problem, grouped, severity
 from crtcheck._rules.unresolved import Gap, Instance, Twin
+from crtcheck._rules.wording import chain, counted, listed, loaded_from
 
 _SHOWN = 3
 
@@ -138,10 +129,8 @@ def _missing_versions(graph: Graph) -> Iterator[Problem]:
 def _failure(graph: Graph, gap: Gap) -> str:
     if not gap.importer.binary.is_image:
         return "The linker stops with LNK2019." if graph.on_windows else 'The linker says "undefined reference".'
-    program = '0xC0000139, "entry point not found"'
-    if gap.symbols[:1] and gap.symbols[0].startswith("#"):
-        program = '0xC0000138, "ordinal not found"'
-    return load_failure(graph, delayed=gap.delayed, program=program, library="WinError 127", linux="undefined symbol")
+    is_ordinal = gap.symbols[:1] and gap.symbols[0].startswith("#")
+    return (wording.NO_ORDINAL if is_ordinal else wording.NO_SYMBOL).describe(graph, delayed=gap.delayed)
 
 
 def _sample(gaps: list[Gap]) -> dict[str, Gap]:

@@ -1,7 +1,7 @@
 """Sorts the symbols that nothing defines by their cause, so that each cause is reported once."""
 
-import functools
 import itertools
+import weakref
 from typing import NamedTuple
 
 from crtcheck import _symbols
@@ -46,8 +46,17 @@ class Causes(NamedTuple):
     others: list[Gap]
 
 
-@functools.lru_cache(maxsize=1)
+_sorted: weakref.WeakKeyDictionary[Graph, Causes] = weakref.WeakKeyDictionary()
+
+
 def causes(graph: Graph) -> Causes:
+    """Three rules ask, and the answer takes passes over all exports."""
+    if graph not in _sorted:
+        _sorted[graph] = _sort(graph)
+    return _sorted[graph]
+
+
+def _sort(graph: Graph) -> Causes:
     found = Causes([], [], [])
     gaps, old_runtimes = _gaps(graph), too_old_to_lock(graph)
     for gap in gaps:
