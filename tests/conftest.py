@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from scene import Scene
 
-from crtcheck import _cli
+from crtcheck import _cli, _console
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -33,6 +33,7 @@ def command(scene, monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.chdir(scene.root)
         monkeypatch.setattr(_cli, "read_environment", lambda: scene.environment)
+        monkeypatch.setattr(_console, "prepare", lambda _: None)  # pytest's streams must stay UTF-8
         monkeypatch.setattr(sys, "argv", ["crtcheck", *map(str, arguments)])
         return Run(_cli.run(), *capsys.readouterr())
 

@@ -63,7 +63,9 @@ def windows(tool, tmp_path_factory):
 
 
 def test_the_default_tier_passes(windows):
-    run = windows.run(windows.python, "-m", "pytest", "-q", "--color=no", r"--basetemp=C:\Zoë Ш\temp")
+    run = windows.run(
+        windows.python, "-m", "pytest", "-q", "--color=no", "--tb=short", "--maxfail=10", r"--basetemp=C:\Zoë Ш\temp"
+    )
     assert run.returncode == 0, run.stdout.decode(errors="replace")[-6000:]
 
 
