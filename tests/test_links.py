@@ -102,3 +102,8 @@ def test_objects_in_a_build_tree_meet_the_libtorch_of_its_cmake_cache(scene):
 def test_a_libtorch_below_a_folder_does_not_replace_the_folders_objects(scene):
     scene.add({name: WINDOWS / "objects" / name for name in ("chess-md.obj", "chess-mdd-bigobj.obj")})
     assert verdicts(scene.add_torch("libtorch/lib").check(".")) == ["error crt-mismatch"]
+
+
+def test_a_hint_that_leads_nowhere_is_listed_for_objects_too(scene):
+    scene.add({"chess.obj": WINDOWS / "objects/chess-md.obj", "CMakeCache.txt": b"Torch_DIR:PATH=gone\n"})
+    assert "gone holds no LibTorch" in skipped(scene.check("chess.obj"))

@@ -12,7 +12,7 @@ from crtcheck._loader.search import Options, Search
 from crtcheck._loader.unknowns import unknowns
 from crtcheck._loader.walk import Walk
 from crtcheck._model.binary import Binary, Kind, System
-from crtcheck._model.graph import Graph, Module, Origin, Role, Unbound
+from crtcheck._model.graph import Graph, Module, Origin, Role, Skipped, Unbound
 
 
 class Builder:
@@ -24,7 +24,8 @@ class Builder:
     def graph(self, binaries: Sequence[Binary]) -> Graph:
         """`binaries` is one image, or the files of a link with an object or archive first."""
         inputs = [self._inspector.module(b, self._disk.folder(b.path.parent, Origin.INPUT, "named")) for b in binaries]
-        search = self._search(inputs)
+        skipped: list[Skipped] = []
+        search = self._search(inputs[0], self._options if binaries[0].is_image else self._link_options(inputs, skipped))
         walk = Walk(inputs, search, self._disk, self._inspector)
         unbound = _bind(walk, search, inputs)
         libtorch = self._libtorches.loaded([module for module in walk.modules if module.role is Role.LIBTORCH])
@@ -44,15 +45,13 @@ class Builder:
         unknown = unknowns(graph, self._options, self._disk, self._inspector)
         return dataclasses.replace(
             graph,
-            skipped=tuple(dict.fromkeys([*unknown, *search.skipped])),
+            skipped=tuple(dict.fromkeys([*unknown, *skipped, *search.skipped])),
             linked_libtorch=self._libtorches.linked(graph),
             rejected_libtorch=self._libtorches.identify(rejected),
             idle_backends=tuple(self._libtorches.idle_backends(graph)),
         )
 
-    def _search(self, inputs: list[Module]) -> Search:
-        root = inputs[0]
-        options = self._options if root.binary.is_image else self._link_options(inputs)
+    def _search(self, root: Module, options: Options) -> Search:
         if root.binary.system is System.LINUX:
             from crtcheck._loader.linux import LinuxSearch
 
@@ -61,7 +60,7 @@ class Builder:
 
         return WindowsSearch(root, self._inspector.facts(root.binary).pdb, options, self._disk, self._environment)
 
-    def _link_options(self, inputs: list[Module]) -> Options:
+    def _link_options(self, inputs: list[Module], skipped: list[Skipped]) -> Options:
         """A linked library's folder is searched for its DLL, and may be LibTorch's."""
         paths = list(dict.fromkeys(module.path.parent for module in inputs if module.binary.kind is not Kind.OBJECT))
         paths += [folder for path in paths if (folder := self._disk.find(path, "..", "bin"))]
@@ -70,7 +69,8 @@ class Builder:
         libtorch = self._options.libtorch or libtorch
         if not libtorch:
             root = inputs[0].binary
-            libtorch = next(iter(hints.folders(root.path, None, root.system, self._disk, self._environment, [])), None)
+            hinted = hints.folders(root.path, None, root.system, self._disk, self._environment, skipped)
+            libtorch = hinted[0] if hinted else None
         return self._options._replace(libtorch=libtorch, linked=linked)
 
 
