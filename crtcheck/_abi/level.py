@@ -27,6 +27,10 @@ def default(runtime: Runtime) -> Level:
     return Level((2,) if runtime.flavor is Flavor.DEBUG else (0,), "default", observed=False)
 
 
+def has_default_layout(seen: Level, runtime: Runtime) -> bool:
+    return seen.grows_containers == default(runtime).grows_containers
+
+
 def of_unit(unit: Unit) -> Level | None:
     value = unit.settings.get("_ITERATOR_DEBUG_LEVEL")
     return Level((int(value),), "directive") if value in ("0", "1", "2") else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crtcheck._abi import level
 from crtcheck._abi.runtime_dlls import visual_studio
 from crtcheck._libtorch import advice
 from crtcheck._model.facts import Flavor, Runtime
@@ -86,7 +87,7 @@ def _fixes(graph: Graph, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     if advice.aborts_in_debug(wanted):
         fixes = []
     then, seen = installing(lead.provider), lead.importer.level
-    if seen and seen.grows_containers != (lead.ours.flavor is Flavor.DEBUG):
+    if seen and not level.has_default_layout(seen, lead.ours):
         then = f"stop overriding _ITERATOR_DEBUG_LEVEL, {then}"
     fixes += advice.download(wanted, then)
     is_covered = any(advice.USE_RELEASE_RUNTIME in fix.text for fix in fixes)

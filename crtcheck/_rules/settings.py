@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crtcheck._abi import level
-from crtcheck._model.facts import Flavor, Level
+from crtcheck._model.facts import Level
 from crtcheck._model.graph import Graph, Module
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules import link
@@ -51,7 +51,7 @@ def static_crt(graph: Graph) -> Iterator[Problem]:
 
 def _level_mismatch(graph: Graph, group: list[Crossing], ours: Level, theirs: Level) -> Problem:
     lead, provider = group[0], provider_name(graph, group)
-    has_default = ours.grows_containers == (lead.ours.flavor is Flavor.DEBUG)
+    has_default = level.has_default_layout(ours, lead.ours)
     odd, odd_level = (lead.provider, theirs) if has_default else (lead.importer, ours)
     details = [*loaded_from(graph, *sides(group)), *consequence(group)]
     if odd_level.override:
