@@ -62,7 +62,7 @@ def loaded_from(graph: Graph, *modules: Module) -> list[str]:
     by_folder = grouped((module for module in modules if module not in graph.inputs), lambda m: str(m.folder))
     lines = [f"{listed(module.name for module in group)}: from {folder}" for folder, group in by_folder.items()]
     if any(module.folder.origin.is_guess for module in modules):
-        lines.append("Nothing proves that this is the copy in use, so this is a warning.")
+        lines.append("Nothing proves that a copy found through a hint is the one in use.")
     if graph.linked_libtorch and set(modules) & set(graph.libtorch_modules):
         lines.append(
             f"{graph.root.name} was linked with the {graph.linked_libtorch.label} in {graph.linked_libtorch.folder}"
