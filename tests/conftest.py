@@ -15,6 +15,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--store-reports", action="store_true", help="write tests/rules/reports anew")
+
+
 class Run(NamedTuple):
     status: int
     out: str
@@ -30,7 +34,7 @@ def scene(tmp_path):
 def command(scene, monkeypatch, capsys):
     """Runs the command in this process, on the scene's machine."""
 
-    def run(*arguments):
+    def run(*arguments, scene=scene):
         monkeypatch.chdir(scene.root)
         monkeypatch.setattr(_cli, "read_environment", lambda: scene.environment)
         monkeypatch.setattr(_console, "prepare", lambda _: None)  # pytest's streams must stay UTF-8
