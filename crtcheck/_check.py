@@ -1,28 +1,27 @@
-"""The pipeline: paths, graphs, findings, report."""
+"""The pipeline: inputs, scenarios, graphs, facts, findings."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from crtcheck import _arguments, _inventory
-from crtcheck._arguments import Request
-from crtcheck._loader import inputs
-from crtcheck._loader.build import Builder
-from crtcheck._loader.disk import Disk
-from crtcheck._loader.environment import Environment, read_environment
-from crtcheck._model.binary import Kind
-from crtcheck._model.graph import Graph
-from crtcheck._model.report import Finding, LibTorchInfo, ModuleInfo, NotChecked, Report, Severity
-from crtcheck._rules.table import RULES
-
-_Path = str | os.PathLike[str]
+from crtcheck._facts.gather import gather
+from crtcheck._files.environment import read_environment
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._inputs.plan import plan, useless_options
+from crtcheck._inputs.request import PathLike, Request, options_of, texts
+from crtcheck._loader.load import load
+from crtcheck._model.binary import Kind, Unreadable
+from crtcheck._model.report import Report
+from crtcheck._report.collector import Collector
+from crtcheck._scenarios.choice import scenario_for
 
 
 def check(
-    paths: _Path | Iterable[_Path],
+    paths: PathLike | Iterable[PathLike],
     *,
-    libtorch: _Path | None = None,
-    path: _Path | Iterable[_Path] = (),
+    libtorch: PathLike | None = None,
+    path: PathLike | Iterable[PathLike] = (),
     expect: str | None = None,
     fail_on: str = "error",
     ignore: str | Iterable[str] = (),
@@ -31,42 +30,38 @@ def check(
 
     An input that cannot be read goes under `not_checked`. An argument that makes no sense raises `UsageError`.
     """
-    return run(_arguments.request(paths, libtorch, path, expect, fail_on, ignore), read_environment())
+    request = Request(
+        paths=texts(paths),
+        libtorch=None if libtorch is None else os.fspath(libtorch),
+        path=texts(path),
+        expect=expect,
+        fail_on=fail_on,
+        ignore=texts(ignore),
+    )
+    return run(request, Binaries(Files(read_environment())))
 
 
-def run(request: Request, environment: Environment, on_read: Callable[[Path], None] = lambda path: None) -> Report:
-    disk = Disk(on_read)
-    builder = Builder(request.options(disk, environment.current_folder), disk, environment)
-    findings: list[Finding] = []
-    modules: list[ModuleInfo] = []
-    libtorches: list[LibTorchInfo] = []
-    not_checked: list[NotChecked] = []
-    said, ignored = set(), 0
-    for outcome in inputs.graphs(request.paths, builder, disk, environment.current_folder):
-        if isinstance(outcome, inputs.BadInput):
-            not_checked.append(NotChecked(outcome.subject, outcome.subject, outcome.cause, bad_input=True))
+def run(request: Request, binaries: Binaries) -> Report:
+    request.validate()
+    collector = Collector(request.ignore, request.fail_on)
+    files = binaries.files
+    options = options_of(request, files)
+    work = plan(request.paths, binaries)
+    for subject, cause in work.bad_inputs:
+        collector.add_bad_input(subject, cause)
+    loaded: set[Path] = set()
+    for group in work.groups:
+        root = group.inputs[0]
+        if root.kind is Kind.LIBRARY and files.real_path(root.path) in loaded:
+            continue  # it was judged in the process that loads it
+        try:
+            scenario = scenario_for(group.subject, group.inputs, options, binaries)
+            graph = load(scenario, binaries)
+            facts = gather(scenario, graph, binaries)
+        except Unreadable as fault:
+            collector.add_bad_input(group.subject, str(fault))
             continue
-        subject, graph = outcome
-        for finding, separate in _findings(subject, graph):
-            # The libraries of one folder share their faults; each program is a process of its own.
-            if graph.root.binary.kind is Kind.PROGRAM or (finding.rule, finding.files) not in said:
-                if request.ignores(finding, separate):
-                    ignored += 1
-                else:
-                    findings.append(finding)
-            said.add((finding.rule, finding.files))
-        modules += _inventory.modules(subject, graph)
-        libtorches += _inventory.libtorches(subject, graph)
-        not_checked += (
-            NotChecked(subject, what, why, _is_routine=is_routine) for what, why, is_routine in graph.skipped
-        )
-    findings.sort(key=lambda finding: list(Severity).index(finding.severity))
-    return Report(tuple(findings), tuple(modules), tuple(libtorches), tuple(not_checked), ignored, request.fail_on)
-
-
-def _findings(subject: str, graph: Graph) -> Iterator[tuple[Finding, Sequence[str]]]:
-    for rule in RULES.values():
-        for severity, message, files, details, fixes, table, separate in rule.check(graph):
-            paths = tuple(dict.fromkeys(map(str, files)))
-            finding = Finding(rule.name, severity, subject, paths, message, tuple(fixes), tuple(details), tuple(table))
-            yield finding, separate
+        loaded.update(files.real_path(module.path) for module in graph.modules)
+        collector.add_unchecked(group.subject, useless_options(options, root.system, binaries))
+        collector.add(facts)
+    return collector.report()

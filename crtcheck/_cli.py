@@ -1,16 +1,20 @@
 """The command: its options, its outputs and its exit status."""
 
 import gc
-import os
 import sys
 from pathlib import Path
 from typing import NoReturn
 
 import click
 
-from crtcheck import _arguments, _check, _console, _formats
-from crtcheck._loader.environment import Environment, read_environment
+from crtcheck import _check, _console
+from crtcheck._files.disk import write_text
+from crtcheck._files.environment import read_environment
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._inputs.request import FAIL_ON, Request
 from crtcheck._model.report import Report, UsageError
+from crtcheck._rules.table import rule_named
 from crtcheck._version import __version__
 
 _FORMATS = ("text", "json", "msbuild", "github", "sarif")
@@ -42,7 +46,7 @@ Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
 )
 @click.option(
     "--fail-on",
-    type=click.Choice(_arguments.FAIL_ON),
+    type=click.Choice(FAIL_ON),
     default="error",
     metavar="LEVEL",
     help="error (default), warning or never.",
@@ -77,28 +81,30 @@ def _command(
     if explain is not None:
         from crtcheck._render.explain import explain as describe
 
-        sys.stdout.write(describe(_arguments.rule(explain)))
+        sys.stdout.write(describe(rule_named(explain)))
         return 0
-    _refuse_mangled(*paths, libtorch or "", *folders, *reports)
-    files = [_report_file(report) for report in reports]
-    request = _arguments.request(paths, libtorch, folders, expect, fail_on, ignore)
-    environment, progress = read_environment(), _console.Progress()
+    environment = read_environment()
+    files = Files(environment)
+    _refuse_mangled(files, *paths, libtorch or "", *folders, *reports)
+    outputs = [_report_file(report, files) for report in reports]
+    request = Request(paths=paths, libtorch=libtorch, path=folders, expect=expect, fail_on=fail_on, ignore=ignore)
+    progress = _console.Progress()
     try:
-        report = _check.run(request, environment, progress.reading)
+        report = _check.run(request, Binaries(files, progress.reading))
     finally:
         progress.clear()
     for entry in report.not_checked:
         if entry.bad_input:
             _console.complain(f"{entry.what} {entry.reason}")
     use_color = stdout_format == "text" and _console.use_color(color, environment.variables)
-    sys.stdout.write(_render(stdout_format, report, environment, tree, use_color, _console.width()))
+    sys.stdout.write(_render(stdout_format, report, files, tree, use_color, _console.width()))
     sys.stdout.flush()
-    for name, file in files:
-        _write(file, _render(name, report, environment, tree), "w")
+    for name, file in outputs:
+        _write(file, _render(name, report, files, tree))
     if stdout_format == "github" and (summary_file := environment.variables.get("GITHUB_STEP_SUMMARY")):
         from crtcheck._render import github
 
-        _write(Path(summary_file), github.job_summary(report), "a")
+        _write(Path(summary_file), github.job_summary(report), append=True)
     return report.exit_status
 
 
@@ -119,36 +125,32 @@ def run() -> int:
         return 130
 
 
-def _refuse_mangled(*arguments: str) -> None:
+def _refuse_mangled(files: Files, *arguments: str) -> None:
     for argument in arguments:
-        if '"' in argument and not os.path.exists(argument):  # no Windows path has one
+        if '"' in argument and not files.exists(files.absolute(argument)):  # no Windows path has one
             raise UsageError(
                 f"a trailing backslash has escaped the closing quote in {argument} - "
                 'write "$(TargetPath)", or "$(OutDir)." with a dot'
             )
 
 
-def _report_file(option: str) -> tuple[str, Path]:
+def _report_file(option: str, files: Files) -> tuple[str, Path]:
     name, _, file = option.partition("=")
     if name not in _FORMATS or not file:
         raise UsageError(f"--report takes FORMAT=FILE with one of {', '.join(_FORMATS)}, not {option}")
-    if _formats.guess_kind(Path(file)) or file.lower().endswith((".exe", ".dll", ".pdb")):
+    if Binaries(files).guess_kind(files.absolute(file)) or file.lower().endswith((".exe", ".dll", ".pdb")):
         raise UsageError(f"--report would overwrite the binary {file}")
     return name, Path(file)
 
 
-def _write(file: Path, text: str, mode: str) -> None:
+def _write(file: Path, text: str, *, append: bool = False) -> None:
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open(mode, encoding="utf-8") as stream:
-            stream.write(text)
+        write_text(file, text, append=append)
     except OSError as error:
         raise UsageError(f"{file} cannot be written ({error.strerror})") from None
 
 
-def _render(
-    name: str, report: Report, environment: Environment, tree: bool, color: bool = False, width: int | None = None
-) -> str:
+def _render(name: str, report: Report, files: Files, tree: bool, color: bool = False, width: int | None = None) -> str:
     match name:
         case "json":
             from crtcheck._render import json_report
@@ -165,13 +167,17 @@ def _render(
         case "sarif":
             from crtcheck._render import sarif
 
-            return sarif.render(report, current_folder=environment.current_folder, repository=_repository(environment))
+            return sarif.render(report, current_folder=files.environment.current_folder, repository=_repository(files))
     from crtcheck._render import text
 
     return text.render(report, color=color, width=width, tree=tree)
 
 
-def _repository(environment: Environment) -> Path:
-    here = environment.current_folder
-    checkouts = (folder for folder in (here, *here.parents) if os.path.exists(folder / ".git"))
-    return Path(environment.variables.get("GITHUB_WORKSPACE") or next(checkouts, here))
+def _repository(files: Files) -> Path:
+    if workspace := files.environment.variables.get("GITHUB_WORKSPACE"):
+        return Path(workspace)
+    here = files.environment.current_folder
+    for folder in (here, *here.parents):
+        if files.exists(folder / ".git"):
+            return folder
+    return here

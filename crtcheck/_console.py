@@ -10,7 +10,6 @@ from pathlib import Path
 from crtcheck._render import inert
 
 _PATIENCE_SECONDS = 1
-_SLOW_ELF_BYTES = 200 << 20
 
 
 def prepare(output_format: str) -> None:
@@ -52,11 +51,7 @@ class Progress:
 
     def reading(self, path: Path) -> None:
         self._count += 1
-        if self._due is None:
-            return
-        # A big ELF file takes seconds in one call, after which it would be too late to say so.
-        is_slow = ".so" in path.name and path.is_file() and path.stat().st_size > _SLOW_ELF_BYTES
-        if is_slow or time.monotonic() >= self._due:
+        if self._due is not None and time.monotonic() >= self._due:
             self._show(inert.line(f"crtcheck: reading file {self._count}, {path.name}")[:70])
 
     def clear(self) -> None:

@@ -2,10 +2,14 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
-from crtcheck import _arguments, _check
-from crtcheck._loader.environment import Environment
+from crtcheck import _check
+from crtcheck._files.environment import Environment
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._inputs.request import Request, texts
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "samples" / "bin"
@@ -18,7 +22,7 @@ RELEASE_APP, DEBUG_APP = WINDOWS / "fine/MyChessCpp.exe", WINDOWS / "debug-on-re
 class Scene:
     def __init__(self, root):
         self.root = root
-        self.environment = Environment(root)
+        self.environment = Environment(current_folder=root)
 
     def __truediv__(self, name):
         return self.root / name
@@ -40,22 +44,35 @@ class Scene:
 
     def set(self, **variables):
         joined = {name.upper(): v if isinstance(v, str) else os.pathsep.join(v) for name, v in variables.items()}
-        self.environment = self.environment._replace(variables={**self.environment.variables, **joined})
+        self.environment = replace(self.environment, variables={**self.environment.variables, **joined})
         return self
 
     def on_windows(self, **machine):
         """A Windows with the release runtime installed."""
         for folder in ("System32", "SysWOW64"):
             self.add({f"Windows/{folder}/kernel32.dll": b""})
-        self.environment = self.environment._replace(windows_folder=self / "Windows", **machine)
+        self.environment = replace(self.environment, windows_folder=self / "Windows", **machine)
         return self.add({f"Windows/System32/{name}140.dll": "runtime-14.44.dll" for name in ("msvcp", "vcruntime")})
 
     def on_linux(self):
-        self.environment = self.environment._replace(linux_root=self / "system")
+        self.environment = replace(self.environment, linux_root=self / "system")
         return self.add({"system/lib64/ld-linux-x86-64.so.2": b""})
 
-    def check(self, *paths, libtorch=None, path=(), expect=None, fail_on="error", ignore=()):
-        return _check.run(_arguments.request(paths, libtorch, path, expect, fail_on, ignore), self.environment)
+    def check(self, *paths, **options):
+        return _check.run(request(paths, **options), Binaries(Files(self.environment)))
+
+
+def request(paths, *, path=(), ignore=(), **options):
+    options = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in options.items()}
+    return Request(paths=texts(paths), path=texts(path), ignore=texts(ignore), **options)
+
+
+def binaries():
+    return Binaries(Files(Environment(current_folder=ROOT)))
+
+
+def read(path):
+    return binaries().read(path)
 
 
 def verdicts(report):

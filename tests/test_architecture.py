@@ -1,4 +1,4 @@
-"""Imports point one way, each library has one importer, and no rule does I/O."""
+"""Imports point one way, each library has one importer, and one layer touches the system."""
 
 import ast
 from pathlib import Path
@@ -6,24 +6,33 @@ from pathlib import Path
 import pytest
 
 import crtcheck
+from crtcheck._rules.table import RULES
 
 PACKAGE = Path(crtcheck.__file__).parent
 
-LAYERS = ["_version", "_model", "_symbols", "_formats", "_abi", "_libtorch", "_loader", "_rules", "_render"]
-LAYERS += ["_arguments", "_inventory", "_check", "_console", "_cli", "__init__", "__main__"]
+LAYERS = ["_version", "_model", "_symbols", "_files", "_formats", "_abi", "_projects", "_libtorch", "_scenarios"]
+LAYERS += ["_inputs", "_loader", "_facts", "_rules", "_report", "_render", "_check", "_console", "_cli"]
+LAYERS += ["__init__", "__main__"]
 IMPORTERS = {
-    "pefile": {"_formats/pe"},
-    "lief": {"_formats/elf"},
+    "pefile": {"_formats/pe/headers"},
+    "lief": {"_formats/elf/objects"},
     "purepdb": {"_formats/pdb"},
-    "arpy": {"_formats/archive"},
     "demangle": {"_symbols"},
     "click": {"_cli"},
 }
-FILE_CALLS = {"open", "print", "exists", "is_file", "is_dir", "stat", "listdir", "read_text", "read_bytes", "glob"}
+SYSTEM_MODULES = {"glob", "mmap", "shutil", "subprocess", "tempfile", "zipfile"}
+PURE_PARTS_OF_OS = {"PathLike", "fspath", "fsencode", "pathsep", "sep", "path"}
+PURE_PARTS_OF_OS_PATH = {"basename", "dirname", "join", "normpath", "relpath"}
+PATH_METHODS = {"exists", "is_file", "is_dir", "stat", "iterdir", "glob", "rglob", "resolve", "cwd", "absolute", "open"}
+PATH_METHODS |= {"read_text", "read_bytes", "write_text", "write_bytes", "mkdir"}
 SOURCES = {
     path.relative_to(PACKAGE).with_suffix("").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in PACKAGE.rglob("*.py")
 }
+
+
+def modules(*prefixes):
+    return [module for module in SOURCES if module.startswith(prefixes)]
 
 
 def imports(module):
@@ -38,6 +47,13 @@ def own_imports(module):
     return {name.removeprefix("crtcheck.") for name in imports(module) if name.startswith("crtcheck.")}
 
 
+def attributes(module):
+    """Each use of an attribute: the text before the dot, and the name after it."""
+    for node in ast.walk(SOURCES[module]):
+        if isinstance(node, ast.Attribute):
+            yield ast.unparse(node.value), node.attr
+
+
 def test_imports_point_one_way():
     for module in SOURCES:
         allowed = LAYERS[: LAYERS.index(module.split("/")[0]) + 1]
@@ -49,18 +65,33 @@ def test_each_library_has_one_importer(library):
     assert {m for m in SOURCES if any(name.split(".")[0] == library for name in imports(m))} == IMPORTERS[library]
 
 
-def test_only_the_formats_and_the_loader_read_files():
-    readers = ("_formats", "_loader")
-    pure = ("_model", "_symbols", "_abi", "_libtorch", "_rules", "_render")
-    for module in (module for module in SOURCES if module.startswith(pure)):
-        assert not any(name.startswith(readers) for name in own_imports(module)), module
-        calls = {node.func for node in ast.walk(SOURCES[module]) if isinstance(node, ast.Call)}
-        called = {getattr(call, "attr", getattr(call, "id", "")) for call in calls}
-        assert not called & FILE_CALLS, module
+def test_only_the_files_layer_touches_the_system():
+    for module in set(SOURCES) - {*modules("_files/"), "_console"}:
+        assert not {name.split(".")[0] for name in imports(module)} & SYSTEM_MODULES, module
+        assert not {"open", "print"} & {getattr(node, "id", "") for node in ast.walk(SOURCES[module])}, module
+        for owner, name in attributes(module):
+            assert owner != "os" or name in PURE_PARTS_OF_OS, module
+            assert owner != "os.path" or name in PURE_PARTS_OF_OS_PATH, module
+            assert name not in PATH_METHODS or owner.endswith(("files", "disk")), module
 
 
-def test_renderers_know_only_the_report_and_the_rule_table():
-    for module in (module for module in SOURCES if module.startswith("_render")):
-        assert all(
-            name.startswith(("_render", "_model.report", "_rules.table", "_version")) for name in own_imports(module)
-        )
+def test_a_reader_sees_only_a_window():
+    for module in set(modules("_formats/")) - {"_formats/binaries"}:
+        assert all(name.startswith("_files.window") for name in own_imports(module) if "_files" in name), module
+
+
+def test_rules_read_nothing_and_do_not_ask_for_the_system():
+    for module in modules("_rules/"):
+        assert not any(name.startswith(("_files", "_formats", "_scenarios", "_loader")) for name in own_imports(module))
+        assert "_model.binary.System" not in own_imports(module), module
+
+
+def test_each_rule_has_a_file_of_its_name():
+    for name, rule in RULES.items():
+        assert rule.check.__module__ == f"crtcheck._rules.{name.replace('-', '_')}"
+
+
+def test_renderers_know_only_the_report_and_the_rules_texts():
+    allowed = ("_render", "_model.report", "_model.frozen", "_rules.table", "_rules.rule", "_version")
+    for module in modules("_render/"):
+        assert all(name.startswith(allowed) for name in own_imports(module)), module

@@ -1,9 +1,10 @@
 """The names of Visual C++'s runtime DLLs."""
 
+import functools
 import re
-from typing import NamedTuple
 
-from crtcheck._model.facts import Flavor
+from crtcheck._model.abi import Flavor
+from crtcheck._model.frozen import frozen
 
 # The "d" of a debug DLL has three positions: msvcp140d, msvcp140_1d and msvcp140d_atomic_wait.
 _NAME = re.compile(
@@ -13,21 +14,26 @@ _NAME = re.compile(
 _VISUAL_STUDIOS = {70: "2002", 71: "2003", 80: "2005", 90: "2008", 100: "2010", 110: "2012", 120: "2013"}
 
 
-class RuntimeDll(NamedTuple):
+@frozen
+class RuntimeDll:
+    """What the name of a runtime DLL says."""
+
     family: str
     generation: int
     flavor: Flavor
 
 
+@functools.lru_cache(maxsize=1024)
 def runtime_dll(name: str) -> RuntimeDll | None:
+    """None for any other DLL."""
     name = name.lower()
     if name == "ucrtbase.dll" or name.startswith("api-ms-win-crt-"):
-        return RuntimeDll("ucrt", 140, Flavor.RELEASE)
+        return RuntimeDll(family="ucrt", generation=140, flavor=Flavor.RELEASE)
     if name == "ucrtbased.dll":
-        return RuntimeDll("ucrt", 140, Flavor.DEBUG)
+        return RuntimeDll(family="ucrt", generation=140, flavor=Flavor.DEBUG)
     if match := _NAME.fullmatch(name):
         flavor = Flavor.DEBUG if match["early"] or match["late"] else Flavor.RELEASE
-        return RuntimeDll(match["family"], int(match["generation"]), flavor)
+        return RuntimeDll(family=match["family"], generation=int(match["generation"]), flavor=flavor)
     return None
 
 

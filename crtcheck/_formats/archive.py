@@ -4,96 +4,126 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-import arpy
-
+from crtcheck._files.window import Window
 from crtcheck._formats import coff, signatures
+from crtcheck._formats.elf.outline import Outline
+from crtcheck._formats.names import decode
 from crtcheck._formats.signatures import Format
-from crtcheck._formats.window import Window, damaged, decode, over_limit
 from crtcheck._model import limits
-from crtcheck._model.binary import Binary, Import, Kind, LinkSymbols, System, Unreadable
+from crtcheck._model.binary import Binary, Import, Kind, ObjectSymbols, PastLimit, System, Unreadable, damaged
 
-_HEADER_SIZE = 60
+_FIRST_HEADER = 8
+_HEADER = struct.Struct("16s32x10s2s")  # name, size, end mark
 
 
-def read(path: Path, window: Window) -> Binary:
-    units, bitcode, machines = [], [], []
-    dlls: dict[str, None] = {}
+def read(window: Window, path: Path) -> Binary:
     system = signatures.system_by_name(path)
+    units = []
+    bitcode = []
+    machines = []
+    dlls = []
     for name, member in _members(window):
         try:
+            member_format = signatures.identify(member)
             if dll := coff.imported_dll(member):
-                system, dlls[dll] = System.WINDOWS, None
-                continue
-            match signatures.identify(member):
-                case Format.COFF:
-                    units.append(coff.read_unit(member, name))
-                    system = System.WINDOWS
-                    machines.append(units[-1].machine)
-                case Format.ELF:
-                    from crtcheck._formats import elf_layout
-
-                    system = System.LINUX
-                    machines.append(elf_layout.check(member).machine)
-                case Format.BITCODE:
-                    bitcode.append(name)
-                case None if member.head(2) == b"\0\0":  # an object for no machine, as in oldnames.lib
-                    machines.append("any")
+                system = System.WINDOWS
+                dlls.append(dll)
+            elif member_format is Format.COFF:
+                system = System.WINDOWS
+                units.append(coff.read_unit(member, name))
+                machines.append(units[-1].machine)
+            elif member_format is Format.ELF:
+                system = System.LINUX
+                machines.append(Outline(member).machine)
+            elif member_format is Format.BITCODE:
+                bitcode.append(name)
+            elif member.at_most(0, 2) == b"\0\0":  # an object for no machine, as in oldnames.lib
+                machines.append("any")
         except Unreadable as fault:
             raise Unreadable(f"has a member, {name}, that {fault}") from None
-    if not (machines or bitcode or dlls) and window.size > 8:
+    if not (machines or bitcode or dlls) and window.size > _FIRST_HEADER:
         raise Unreadable("is an archive that holds no object files")
-    machine = next((machine for machine in machines if machine != "any"), "any")
-    imports = tuple(map(Import, dlls))
-    return Binary(path, system, Kind.ARCHIVE, machine, imports, units=tuple(units), bitcode=tuple(bitcode))
-
-
-def link_symbols(window: Window) -> LinkSymbols:
-    """Those of an archive, or of a lone object."""
-    is_archive = signatures.identify(window) is Format.ARCHIVE
-    parts = []
-    for member in (member for _, member in _members(window)) if is_archive else [window]:
-        match signatures.identify(member):
-            case Format.COFF if not coff.imported_dll(member):
-                parts.append(coff.link_symbols(member))
-            case Format.ELF:
-                from crtcheck._formats import elf
-
-                parts.append(elf.link_symbols(member))
-    return LinkSymbols(
-        frozenset().union(*(part.defined for part in parts)),
-        tuple(dict.fromkeys(name for part in parts for name in part.undefined)),
-        tuple(dict.fromkeys(name for part in parts for name in part.mentioned)),
-        max((part.hidden_by for part in parts), default=""),
+    return Binary(
+        path=path,
+        system=system,
+        kind=Kind.ARCHIVE,
+        machine=next((machine for machine in machines if machine != "any"), "any"),
+        imports=tuple(Import(library=dll) for dll in dict.fromkeys(dlls)),
+        units=tuple(units),
+        bitcode=tuple(bitcode),
     )
 
 
+def object_symbols(window: Window) -> ObjectSymbols:
+    """Those of all members of an archive, or of a lone object."""
+    if signatures.identify(window) is not Format.ARCHIVE:
+        return _member_symbols(window)
+    defined: set[str] = set()
+    undefined: dict[str, None] = {}
+    mentioned: dict[str, None] = {}
+    hidden_by = ""
+    for _, member in _members(window):
+        symbols = _member_symbols(member)
+        defined |= symbols.defined
+        undefined |= dict.fromkeys(symbols.undefined)
+        mentioned |= dict.fromkeys(symbols.mentioned)
+        hidden_by = hidden_by or symbols.hidden_by
+    return ObjectSymbols(
+        defined=frozenset(defined), undefined=tuple(undefined), mentioned=tuple(mentioned), hidden_by=hidden_by
+    )
+
+
+def _member_symbols(member: Window) -> ObjectSymbols:
+    member_format = signatures.identify(member)
+    if member_format is Format.COFF and not coff.imported_dll(member):
+        return coff.object_symbols(member)
+    if member_format is Format.ELF:
+        from crtcheck._formats.elf import objects  # lief takes longer to import than most checks take
+
+        return objects.object_symbols(member)
+    return ObjectSymbols()
+
+
 def _members(window: Window) -> Iterator[tuple[str, Window]]:
-    window.file.seek(0)
-    archive = arpy.Archive(fileobj=window.file)
-    for _ in range(limits.ARCHIVE_MEMBERS):
-        offset = archive.next_header_offset
-        if offset >= window.size:
-            return
-        raw_name, raw_size = window.unpack("16s32x10s2x", offset)
-        try:
-            size = int(raw_size)
-            window.require(offset + _HEADER_SIZE, size)
-            if raw_name.startswith(b"/<"):  # /<XFGHASHMAP>/ and /<ECSYMBOLS>/, which arpy takes for long names
-                archive.next_header_offset = offset + _HEADER_SIZE + size + size % 2
-                continue
-            header = archive.read_next_header()
-        except (arpy.ArchiveFormatError, ValueError):
-            raise damaged("a member's header makes no sense") from None
-        member = window.part(header.file_offset, header.size)
-        if header.type == arpy.HEADER_GNU_SYMBOLS and offset == 8:
+    """Each member's name and content, without the archive's own tables."""
+    long_names = b""
+    count = 0
+    for offset, name, member in _entries(window):
+        if name == b"//":
+            long_names = member.read(0, member.size).replace(b"/\n", b"\0\0")
+        elif name == b"/" and offset == _FIRST_HEADER:
             _require_indexed_members(window, member)
-        elif header.type in (arpy.HEADER_NORMAL, arpy.HEADER_GNU, arpy.HEADER_BSD):
-            yield decode(header.name), member
-    raise over_limit("archive members", limits.ARCHIVE_MEMBERS)
+        elif name[:1] != b"/" or name[1:].isdigit():  # the others are indexes, such as /<ECSYMBOLS>/
+            count += 1
+            if count > limits.ARCHIVE_MEMBERS:
+                raise PastLimit(limits.ARCHIVE_MEMBERS, "archive members")
+            if name.startswith(b"/"):
+                start = int(name[1:])
+                name = long_names[start : start + 1024].partition(b"\0")[0]
+            yield decode(name.removesuffix(b"/")), member
+
+
+def _entries(window: Window) -> Iterator[tuple[int, bytes, Window]]:
+    """Each header's offset, the name in it, and the content that follows it."""
+    offset = _FIRST_HEADER
+    while offset < window.size:
+        name, size, end_mark = window.unpack(_HEADER.format, offset)
+        if end_mark != b"`\n" or not size.strip().isdigit():
+            raise damaged("a member's header makes no sense")
+        member = window.part(offset + _HEADER.size, int(size))
+        next_offset = offset + _HEADER.size + member.size + member.size % 2
+        name = name.rstrip()
+        if name.startswith(b"#1/") and name[3:].isdigit():  # BSD puts a long name before the content
+            length = int(name[3:])
+            name = member.read(0, length).rstrip(b"\0")
+            member = member.part(length, member.size - length)
+        yield offset, name, member
+        offset = next_offset
 
 
 def _require_indexed_members(window: Window, index: Window) -> None:
     """Only the symbol index shows that an archive was cut between two members."""
     (count,) = index.unpack(">I", 0)
     if offsets := index.read(4, 4 * count):
-        window.require(max(struct.iter_unpack(">I", offsets))[0], _HEADER_SIZE)
+        (last,) = max(struct.iter_unpack(">I", offsets))
+        window.require(last, _HEADER.size)

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from pathlib import Path
 
-from crtcheck._formats.window import Window
+from crtcheck._files.window import Window
 from crtcheck._model.binary import Kind, System
 
 # An ARM64EC object goes into an image that presents itself as x64.
@@ -27,7 +27,7 @@ class Format(Enum):
 
 
 def identify(window: Window) -> Format | None:
-    head = window.head(20)
+    head = window.at_most(0, 20)
     if head.startswith(b"MZ"):
         return Format.PE
     if head.startswith(b"\x7fELF"):
@@ -37,8 +37,10 @@ def identify(window: Window) -> Format | None:
     if head.startswith((b"BC\xc0\xde", b"\xde\xc0\x17\x0b")):
         return Format.BITCODE
     # Plain COFF has no magic number: it starts with the machine, and an object has no optional header.
-    is_plain = int.from_bytes(head[:2], "little") in COFF_MACHINES and not any(head[16:18])
-    return Format.COFF if is_plain or head.startswith(ANONYMOUS_COFF) else None
+    is_plain_coff = int.from_bytes(head[:2], "little") in COFF_MACHINES and not any(head[16:18])
+    if is_plain_coff or head.startswith(ANONYMOUS_COFF):
+        return Format.COFF
+    return None
 
 
 def guess_kind(window: Window) -> Kind | None:
@@ -62,7 +64,8 @@ def system_by_name(path: Path) -> System:
 
 
 def describe_other(window: Window, path: Path) -> str:
-    head = window.head(512)
+    """What a file of no known format is, worded to follow its name."""
+    head = window.at_most(0, 512)
     if not head:
         return "is empty"
     for prefix, cause in _OTHERS.items():

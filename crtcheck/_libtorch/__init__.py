@@ -1,1 +1,1 @@
-"""What is known of LibTorch's releases: their files, their downloads, and which one to get."""
+"""All that is known of LibTorch: its names, layouts, releases and faults, which one this is, and which one to get."""

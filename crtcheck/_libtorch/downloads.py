@@ -2,8 +2,9 @@
 
 from fnmatch import fnmatchcase
 
+from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import System
-from crtcheck._model.facts import Flavor, LibTorch
+from crtcheck._model.libtorch import LibTorch, Release
 
 DOWNLOAD_PAGE = "https://pytorch.org/get-started/locally/"
 LAST_DEBUG = (2, 12, 0)
@@ -44,7 +45,7 @@ _RELEASES = {
 _NEWEST = (*max(_RELEASES), _RELEASES[max(_RELEASES)][0])
 
 
-def is_unconfirmed(release: tuple[int, ...]) -> bool:
+def is_unconfirmed(release: Release) -> bool:
     return release > _NEWEST
 
 
@@ -53,41 +54,62 @@ def urls(wanted: LibTorch) -> dict[str, str]:
     release = wanted.release
     if not (release and wanted.flavor):
         return {}
-    variants = (variant for variant in _variants(wanted, release) if fnmatchcase(variant, wanted.compute))
-    return {v: _url(wanted, release, v) for v in variants if _has_flavor(wanted.flavor, release, v)}
+    found = {}
+    for variant in _variants(wanted, release):
+        if fnmatchcase(variant, wanted.compute) and _has_flavor(wanted.flavor, release, variant):
+            found[variant] = _url(wanted, release, variant)
+    return found
 
 
-def _variants(wanted: LibTorch, release: tuple[int, ...]) -> list[str]:
+def _variants(wanted: LibTorch, release: Release) -> list[str]:
+    """Those that were published for this release, system and machine."""
     last_patch, cuda, linux_only = _RELEASES.get((release[0], release[1]), (-1, "", ""))
     if is_unconfirmed(release):
-        cuda, linux_only = wanted.compute if wanted.compute[:2] == "cu" and "*" not in wanted.compute else "", ""
+        is_exact_cuda = wanted.compute.startswith("cu") and "*" not in wanted.compute
+        cuda = wanted.compute if is_exact_cuda else ""
+        linux_only = ""
     elif release[2] > last_patch:
         return []
-    if wanted.machine == "x64":
-        return ["cpu", *cuda.split(), *(linux_only.split() if wanted.system is System.LINUX else ())]
-    return ["cpu"] if (wanted.system, wanted.machine) == (System.WINDOWS, "arm64") and release >= (2, 7, 0) else []
+    match wanted.system, wanted.machine:
+        case System.WINDOWS, "x64":
+            return ["cpu", *cuda.split()]
+        case System.LINUX, "x64":
+            return ["cpu", *cuda.split(), *linux_only.split()]
+        case System.WINDOWS, "arm64" if release >= (2, 7, 0):
+            return ["cpu"]
+    return []
 
 
-def _has_flavor(flavor: Flavor, release: tuple[int, ...], variant: str) -> bool:
+def _has_flavor(flavor: Flavor, release: Release, variant: str) -> bool:
     match flavor:
         case Flavor.DEBUG:
             return (1, 2, 0) <= release <= LAST_DEBUG
         case Flavor.CXX11:
             return release >= (1, 2, 0)
+        case Flavor.PRE_CXX11 if variant.startswith("rocm"):
+            return release <= (2, 5, 1)
         case Flavor.PRE_CXX11:
-            return release <= ((2, 5, 1) if variant.startswith("rocm") else (2, 6, 0))
+            return release <= (2, 6, 0)
     return True
 
 
-def _url(wanted: LibTorch, release: tuple[int, ...], variant: str) -> str:
+def _url(wanted: LibTorch, release: Release, variant: str) -> str:
+    words = ["libtorch"]
     if wanted.system is System.WINDOWS:
-        prefix = "win-arm64-" if wanted.machine == "arm64" else "win-"
-    else:  # the plain name meant the old ABI up to 2.6, and means the new one from 2.8
-        prefix = "cxx11-abi-" if wanted.flavor is Flavor.CXX11 and release < (2, 8, 0) else ""
-    debug = "debug-" if wanted.flavor is Flavor.DEBUG else ""
-    first_with_suffix = (1, 5, 1) if wanted.system is System.WINDOWS else (1, 3, 0)
-    is_default_cuda = release < (1, 8, 1) and variant == ("cu101" if release < (1, 5, 0) else "cu102")
-    suffix = "" if release < first_with_suffix or is_default_cuda else f"%2B{variant}"
+        words.append("win-arm64" if wanted.machine == "arm64" else "win")
+    elif wanted.flavor is Flavor.CXX11 and release < (2, 8, 0):  # until then, the plain name meant the old ABI
+        words.append("cxx11-abi")
+    words.append("shared-with-deps")
+    if wanted.flavor is Flavor.DEBUG:
+        words.append("debug")
+    suffix = f"%2B{variant}" if _names_its_variant(wanted.system, release, variant) else ""
     folder = f"lts/1.8/{variant}" if release == (1, 8, 2) else variant
-    name = f"libtorch-{prefix}shared-with-deps-{debug}{wanted.version}{suffix}.zip"
-    return f"https://download.pytorch.org/libtorch/{folder}/{name}"
+    return f"https://download.pytorch.org/libtorch/{folder}/{'-'.join(words)}-{wanted.version}{suffix}.zip"
+
+
+def _names_its_variant(system: System, release: Release, variant: str) -> bool:
+    if release >= (1, 8, 1):
+        return True
+    first = (1, 5, 1) if system is System.WINDOWS else (1, 3, 0)
+    default_cuda = "cu101" if release < (1, 5, 0) else "cu102"
+    return release >= first and variant != default_cuda

@@ -1,7 +1,9 @@
-"""LibTorch's file names. They are the same in debug and release downloads."""
+"""LibTorch's file names and C++ names. They are the same in debug and release downloads."""
 
+import functools
 import re
 
+from crtcheck import _symbols
 from crtcheck._model.binary import System
 
 # Before 1.5 everything was in torch, and before 1.2 in caffe2.
@@ -11,16 +13,43 @@ ALL = (*CORE, *GPU, "torch_python", "torch_global_deps")
 # Built with LibTorch and in its flavor, but other programs have their own copies.
 COMPANIONS = ("fbgemm", "asmjit", "shm")
 
+_NAMESPACES = ("at::", "c10::", "torch::", "caffe2::")
+_MENTIONS_A_NAMESPACE = r"@(at|c10|torch|caffe2)@|2at|3c10|5torch|6caffe2"
+_NVIDIA = r"lib(cu(da|blas|dnn|fft|file|pti|rand|solver|sparse)|nccl|nv(rtc|JitLink|shmem|ToolsExt))"
 
+
+@functools.lru_cache(maxsize=1024)
 def stem(file_name: str) -> str:
-    """`c10` for c10.dll and for libc10.so."""
-    match = re.fullmatch(r"(.*)\.dll|lib(.*)\.so[.\d]*", file_name.lower())
-    return (match[1] or match[2] or "") if match else ""
+    """`c10` for c10.dll and for libc10.so. Empty for a file that is no shared library."""
+    name = file_name.lower()
+    if name.endswith(".dll"):
+        return name.removesuffix(".dll")
+    library, extension, version = name.rpartition(".so")
+    if extension and library.startswith("lib") and not version.strip(".0123456789"):
+        return library.removeprefix("lib")
+    return ""
 
 
 def file_name(library: str, system: System) -> str:
     return f"{library}.dll" if system is System.WINDOWS else f"lib{library}.so"
 
 
-def is_libtorch(name: str) -> bool:
-    return stem(name) in ALL
+def is_library(file_name: str) -> bool:
+    return stem(file_name) in ALL
+
+
+def may_hold_symbols(file_name: str) -> bool:
+    """Whether a library that was not found can have names of LibTorch's. CUDA's own have none."""
+    return any(word in file_name for word in ("torch", "c10", "caffe2"))
+
+
+def is_from_nvidia(file_name: str) -> bool:
+    """Whether it is one of CUDA's libraries for Linux, which many downloads leave to the user."""
+    return bool(re.match(_NVIDIA, file_name))
+
+
+def is_symbol(symbol: str) -> bool:
+    """Whether LibTorch is what should define this name."""
+    if not (_symbols.is_cpp(symbol) and re.search(_MENTIONS_A_NAMESPACE, symbol)):  # demangling is slow
+        return False
+    return _symbols.parse(symbol).qualified.startswith(_NAMESPACES)

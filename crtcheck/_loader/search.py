@@ -1,25 +1,103 @@
-"""What the walk needs to know about a system's search order."""
+"""The search for one library along its route."""
 
-from typing import NamedTuple, Protocol
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
 
-from crtcheck._model.graph import Folder, Module, Skipped
+from crtcheck._abi.runtime_dlls import runtime_dll
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import names
+from crtcheck._model.binary import Binary, Unreadable
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Copy, Folder, Module, Origin, Role, Unchecked
+from crtcheck._model.scenario import Route, Scenario
 
-
-class Options(NamedTuple):
-    libtorch: Folder | None = None  # the one that holds its libraries
-    path: tuple[Folder, ...] = ()
-    expects_release: bool = False
-    linked: tuple[Folder, ...] = ()  # in a link: where the DLLs of its import libraries may be
-
-
-class Route(NamedTuple):
-    folders: list[Folder]
-    supplied: bool = False  # if none of them has the library, the system or Python does
+_MOST_SHADOWED = 3
 
 
-class Search(Protocol):
-    is_extension: bool
-    libtorch: Folder | None  # named by the user, or loaded by `import torch`
-    skipped: list[Skipped]
+@frozen
+class Outcome:
+    """The module that wins a search, or without one, the copies that could not be loaded."""
 
-    def route(self, name: str, importer: Module) -> Route: ...
+    route: Route
+    module: Module | None = None
+    rejected: tuple[Copy, ...] = ()
+    is_cut_short: bool = False  # by a broken file
+    unchecked: tuple[Unchecked, ...] = ()
+
+
+def input_module(binary: Binary, scenario: Scenario, binaries: Binaries) -> Module:
+    folder = binaries.files.folder(binary.path.parent, Origin.INPUT, "named")
+    return Module(binary=binary, folder=folder, role=_role(binary, folder, None, scenario))
+
+
+def search(name: str, importer: Module, scenario: Scenario, binaries: Binaries) -> Outcome:
+    """The loader passes over another machine's file, but gives up at a broken one."""
+    route = scenario.route(name, importer)
+    file_name = name.rpartition("/")[2]
+    folders = [folder for folder in route.folders if file_name.lower() in folder.names]
+    unchecked = (*route.unchecked, *_ambiguities(file_name, folders, scenario))
+    copies = (_open(copy, importer, scenario, binaries) for copy in _copies(file_name, folders, scenario, binaries))
+    rejected = []
+    for copy in copies:
+        if not copy.module:
+            return Outcome(route=route, rejected=(copy,), is_cut_short=True, unchecked=unchecked)
+        if not copy.module.binary.runs_on(scenario.root.machine):
+            rejected.append(copy)
+            continue
+        module = copy.module
+        if module.role in (Role.ORDINARY, Role.LIBTORCH):
+            module = dataclasses.replace(module, shadowed=tuple(itertools.islice(copies, _MOST_SHADOWED)))
+        return Outcome(route=route, module=module, unchecked=unchecked)
+    return Outcome(route=route, rejected=tuple(rejected), unchecked=unchecked)
+
+
+def _copies(name: str, folders: Sequence[Folder], scenario: Scenario, binaries: Binaries) -> Iterator[Copy]:
+    """Each file of this name in these folders, once."""
+    seen = set()
+    for folder in folders:
+        spellings = folder.names[name.lower()]
+        if name not in spellings and not scenario.habits.ignores_case:
+            continue
+        path = folder.path / _spelling(name, spellings)
+        real_path = binaries.files.real_path(path)
+        if real_path not in seen and binaries.files.is_file(path):
+            seen.add(real_path)
+            yield Copy(path=path, folder=folder)
+
+
+def _spelling(name: str, spellings: tuple[str, ...]) -> str:
+    return name if name in spellings else min(spellings)
+
+
+def _ambiguities(name: str, folders: Sequence[Folder], scenario: Scenario) -> Iterator[Unchecked]:
+    """A folder on Linux can hold two files that would be one on Windows."""
+    for folder in folders:
+        spellings = folder.names[name.lower()]
+        if len(spellings) > 1 and scenario.habits.ignores_case:
+            what = f"{' and '.join(sorted(spellings))} in {folder.path}"
+            yield Unchecked(what=what, reason=f"one name on Windows; read {_spelling(name, spellings)}")
+
+
+def _open(copy: Copy, importer: Module, scenario: Scenario, binaries: Binaries) -> Copy:
+    """The copy with its module, or with its fault."""
+    try:
+        binary = binaries.read(copy.path)
+    except Unreadable as fault:
+        return dataclasses.replace(copy, fault=str(fault))
+    if binary.system is not scenario.root.system or not binary.is_image:
+        return dataclasses.replace(copy, fault=f"is not a {scenario.habits.library_noun}")
+    role = _role(binary, copy.folder, importer, scenario)
+    return dataclasses.replace(copy, module=Module(binary=binary, folder=copy.folder, role=role, parent=importer))
+
+
+def _role(binary: Binary, folder: Folder, importer: Module | None, scenario: Scenario) -> Role:
+    if names.is_library(binary.name):
+        return Role.LIBTORCH
+    if names.stem(binary.name) in names.COMPANIONS and importer and importer.is_libtorch:
+        return Role.LIBTORCH
+    if runtime_dll(binary.name):
+        return Role.RUNTIME
+    if scenario.habits.is_systems(binary, folder, importer):
+        return Role.SYSTEM
+    return Role.ORDINARY

@@ -1,160 +1,126 @@
-"""The breadth-first walk from a file to all that it loads, for Windows and Linux alike."""
+"""The breadth-first walk from the inputs to all that they load, for every scenario alike."""
 
 import collections
 import dataclasses
-import os
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from crtcheck import _symbols
-from crtcheck._loader.disk import Disk
-from crtcheck._loader.inspector import Inspector
-from crtcheck._loader.search import Search
+from crtcheck._formats.binaries import Binaries
+from crtcheck._loader import binding
+from crtcheck._loader.search import Outcome, input_module, search
 from crtcheck._model import limits
-from crtcheck._model.binary import Import, System, Unreadable
-from crtcheck._model.graph import Copy, Edge, Folder, Module, Origin, Role, Skipped
+from crtcheck._model.binary import Binary, Import, PastLimit
+from crtcheck._model.graph import Edge, Folder, Graph, Module, Origin, Role, Unchecked
+from crtcheck._model.scenario import Route, Scenario
 
-_MOST_SHADOWED = 3
-_LARGEST_SHADOWED_ELF = 32 << 20  # lief reads a file whole; libc10.so tells as much as libtorch_cpu.so
-
-
-class _Request(NamedTuple):
-    importer: Module
-    entry: Import
-    forwards: int = 0
+Additions = Mapping[Binary, Sequence[Import]]  # imports that no table lists
 
 
-class _Found(NamedTuple):
-    module: Module | None
-    supplied: bool = False
-    rejected: tuple[Copy, ...] = ()
-    tried: tuple[Folder, ...] = ()
+def walk(scenario: Scenario, binaries: Binaries, additions: Additions | None = None) -> Graph:
+    return _Walk(scenario, binaries, additions or {}).finish()
 
 
-class Walk:
-    def __init__(self, inputs: Iterable[Module], search: Search, disk: Disk, inspector: Inspector) -> None:
-        self._search, self._disk, self._inspector = search, disk, inspector
-        self.modules = list(inputs)
-        self.edges: list[Edge] = []
-        self.folders: dict[tuple[Path, Origin], Folder] = {}
-        self._root = self.modules[0].binary
-        self._on_windows = self._root.system is System.WINDOWS
-        self._found: dict[str, _Found] = {}  # a loaded library serves all who ask for its name
-        self._now: collections.deque[_Request] = collections.deque()
-        self._later: collections.deque[_Request] = collections.deque()
-        for module in self.modules:
+class _Walk:
+    def __init__(self, scenario: Scenario, binaries: Binaries, additions: Additions) -> None:
+        self._scenario = scenario
+        self._binaries = binaries
+        self._additions = {binary.path: entries for binary, entries in additions.items()}
+        self._inputs = tuple(input_module(binary, scenario, binaries) for binary in scenario.inputs)
+        self._libraries: list[Module] = []
+        self._edges: list[Edge] = []
+        self._folders: dict[tuple[Path, Origin], Folder] = {}
+        self._unchecked: list[Unchecked] = []
+        self._outcomes: dict[str, Outcome] = {}  # a loaded library serves all who ask for its name
+        # Each has an importer, its import, and the number of forwarders that led to it.
+        self._at_start: collections.deque[tuple[Module, Import, int]] = collections.deque()
+        self._delayed: collections.deque[tuple[Module, Import, int]] = collections.deque()
+
+    def finish(self) -> Graph:
+        for module in self._inputs:
             if module.binary.is_image:
-                self._register(module, module.name)
+                self._remember(module, module.name)
+        for name in self._scenario.preloads:
+            self._queue(self._inputs[0], Import(library=name, implied=True))
+            self._drain()
+        for module in self._inputs:
+            self._queue_imports(module)
         self._drain()
-
-    def load(self, importer: Module, name: str) -> Module | None:
-        """Loads a library that no import table names, with all that it needs. The caller makes the edge."""
-        module = self._find(importer, Import(name), delayed=False).module
-        self._drain()
-        return module
+        return Graph(
+            inputs=self._inputs,
+            modules=(*self._inputs, *self._libraries),
+            edges=tuple(self._edges),
+            folders=tuple(self._folders.values()),
+            unchecked=tuple(self._unchecked),
+        )
 
     def _key(self, name: str) -> str:
-        return name.lower() if self._on_windows else name
+        return name.lower() if self._scenario.habits.ignores_case else name
 
-    def _register(self, module: Module, name: str) -> None:
-        for key in filter(None, (name, module.binary.soname)):
-            self._found[self._key(key)] = _Found(module)
-        if not (self._on_windows and module.role is Role.SYSTEM):
-            for entry in module.binary.imports:
-                self._queue(_Request(module, entry))
+    def _remember(self, module: Module, name: str) -> None:
+        outcome = Outcome(route=Route(), module=module)
+        self._outcomes[self._key(name)] = outcome
+        if module.binary.soname:
+            self._outcomes[module.binary.soname] = outcome
 
-    def _queue(self, request: _Request) -> None:
-        """Delay-loaded DLLs come last, so that a DLL needed both ways counts as needed at start-up."""
-        (self._later if request.entry.delayed or request.importer.delayed else self._now).append(request)
+    def _queue_imports(self, module: Module) -> None:
+        if module.role is Role.SYSTEM and not self._scenario.habits.follows_system_libraries:
+            return
+        listed = module.binary.imports if module.binary.is_image else ()
+        for entry in (*listed, *self._additions.get(module.path, ())):
+            self._queue(module, entry)
+
+    def _queue(self, importer: Module, entry: Import, forwards: int = 0) -> None:
+        queue = self._delayed if entry.delayed or importer.delayed else self._at_start
+        queue.append((importer, entry, forwards))
 
     def _drain(self) -> None:
-        while queue := self._now or self._later:
-            request = queue.popleft()
-            importer, entry, _ = request
-            delayed = queue is self._later
-            provider, supplied, rejected, tried = self._find(importer, entry, delayed)
-            edge = Edge(importer, entry.library, entry.symbols, delayed, provider, supplied, rejected, tried)
-            self.edges.append(self._bind(edge, request, provider) if provider else edge)
+        """Delay-loaded DLLs come last, so that a DLL needed both ways counts as needed at start-up."""
+        while queue := self._at_start or self._delayed:
+            importer, entry, forwards = queue.popleft()
+            self._follow(importer, entry, forwards, delayed=queue is self._delayed)
 
-    def _bind(self, edge: Edge, request: _Request, provider: Module) -> Edge:
-        binary = provider.binary
-        if not self._on_windows:  # a library without versions satisfies every requirement
-            absent = (version for version in request.entry.versions if version not in binary.versions)
-            return edge._replace(missing_versions=tuple(absent) if binary.versions else ())
-        if binary.machine == "arm64x" or (provider.role is Role.SYSTEM and provider.folder.origin is Origin.SYSTEM):
-            return edge  # an x64 process sees other tables in an ARM64X file
-        missing = [symbol for symbol in edge.symbols if symbol not in binary.exports]
-        forwarded = collections.defaultdict(list)
-        for symbol in binary.forwarders.keys() & edge.symbols:
-            library, _, target = binary.forwarders[symbol].rpartition(".")
-            if request.forwards == limits.FORWARDER_DEPTH:  # a loop
-                missing.append(symbol)
-            else:
-                has_suffix = library.lower().endswith((".dll", ".drv", ".exe", ".pyd"))
-                forwarded[library if has_suffix else f"{library}.dll"].append(target)
-        for library, targets in sorted(forwarded.items()):
-            entry = Import(library, tuple(sorted(targets)), edge.delayed)
-            self._queue(_Request(edge.importer, entry, request.forwards + 1))
-        return edge._replace(missing=tuple(missing))
+    def _follow(self, importer: Module, entry: Import, forwards: int, *, delayed: bool) -> None:
+        outcome = self._find(entry.library, importer, delayed=delayed)
+        if not outcome.module:
+            edge = Edge(
+                importer=importer,
+                entry=entry,
+                delayed=delayed,
+                supplied=outcome.route.supplied and not outcome.is_cut_short,
+                rejected=outcome.rejected,
+                tried=tuple(outcome.route.folders),
+            )
+            self._edges.append(edge)
+            return
+        bound = binding.bind(entry, outcome.module, may_forward=forwards < limits.FORWARDER_DEPTH)
+        edge = Edge(
+            importer=importer,
+            entry=entry,
+            delayed=delayed,
+            provider=outcome.module,
+            missing=bound.missing,
+            missing_versions=bound.missing_versions,
+        )
+        self._edges.append(edge)
+        for forwarded in bound.forwarded:
+            self._queue(importer, dataclasses.replace(forwarded, delayed=delayed), forwards + 1)
 
-    def _find(self, importer: Module, entry: Import, delayed: bool) -> _Found:
-        key = self._key(entry.library)
-        known = self._found.get(key)
-        # On Linux each importer has its own search path, so a failure is not final.
-        if not known or not (known.module or self._on_windows):
-            self._found[key] = known = self._look_up(importer, entry, delayed)
-            if known.module:
-                if len(self.modules) == limits.MODULES:
-                    raise Unreadable(f"is past the limit of {limits.MODULES:,} modules in a process")
-                self.modules.append(known.module)
-                self._register(known.module, entry.library)
-        return known
+    def _find(self, name: str, importer: Module, *, delayed: bool) -> Outcome:
+        known = self._outcomes.get(self._key(name))
+        if known and (known.module or not self._scenario.habits.repeats_failed_searches):
+            return known
+        outcome = search(name, importer, self._scenario, self._binaries)
+        self._outcomes[self._key(name)] = outcome
+        self._unchecked += outcome.unchecked
+        for folder in outcome.route.folders:
+            self._folders[folder.path, folder.origin] = folder
+        if outcome.module:
+            self._add(dataclasses.replace(outcome.module, delayed=delayed), name)
+        return self._outcomes[self._key(name)]
 
-    def _look_up(self, importer: Module, entry: Import, delayed: bool) -> _Found:
-        route = self._search.route(entry.library, importer)
-        for folder in route.folders:
-            self.folders[folder.path, folder.origin] = folder
-        copies = self._copies(entry.library, route.folders)
-        rejected = []
-        for copy in copies:
-            copy = self._open(copy, importer, deep=any(map(_symbols.is_cpp, entry.symbols)))
-            if copy.module and copy.module.binary.runs_on(self._root.machine):
-                is_ours = copy.module.role in (Role.ORDINARY, Role.LIBTORCH)
-                losers = [self._peek(loser, importer) for loser in islice(copies, _MOST_SHADOWED if is_ours else 0)]
-                return _Found(dataclasses.replace(copy.module, delayed=delayed, shadowed=tuple(losers)))
-            rejected.append(copy)
-            if copy.fault:  # the loader passes over another machine's file, but gives up at a broken one
-                return _Found(None, rejected=(copy,))
-        return _Found(None, route.supplied, tuple(rejected), tuple(route.folders))
-
-    def _copies(self, name: str, folders: list[Folder]) -> Iterator[Copy]:
-        name = name.rpartition("/")[2]
-        lower, seen = name.lower(), set()
-        for folder in [folder for folder in folders if lower in folder.names]:
-            spellings = folder.names[lower]
-            if not (self._on_windows or name in spellings):
-                continue
-            path = folder.path / (name if name in spellings else min(spellings))
-            if self._on_windows and len(spellings) > 1:
-                twins = " and ".join(sorted(spellings))
-                self._search.skipped.append(
-                    Skipped(f"{twins} in {folder.path}", f"one name on Windows; read {path.name}")
-                )
-            if os.path.isfile(path) and self._disk.real_path(path) not in seen:
-                seen.add(self._disk.real_path(path))
-                yield Copy(path, folder)
-
-    def _open(self, copy: Copy, importer: Module, *, deep: bool) -> Copy:
-        try:
-            binary = self._disk.read(copy.path)
-            if binary.system is not self._root.system or not binary.is_image:
-                raise Unreadable(f"is not a {'DLL' if self._on_windows else 'Linux shared library'}")
-            return copy._replace(module=self._inspector.module(binary, copy.folder, importer, deep=deep))
-        except Unreadable as fault:
-            return copy._replace(fault=str(fault))
-
-    def _peek(self, loser: Copy, importer: Module) -> Copy:
-        is_affordable = self._on_windows or os.path.getsize(loser.path) <= _LARGEST_SHADOWED_ELF
-        return self._open(loser, importer, deep=False) if is_affordable else loser
+    def _add(self, module: Module, name: str) -> None:
+        if len(self._libraries) + 1 >= limits.MODULES:  # the program is one of them
+            raise PastLimit(limits.MODULES, "modules in a process")
+        self._libraries.append(module)
+        self._remember(module, name)
+        self._queue_imports(module)

@@ -1,13 +1,27 @@
 """What one file says about itself."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import field
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from crtcheck._model.frozen import frozen
 
 
 class Unreadable(Exception):
     """The message is the cause, worded to follow the file's name: "is truncated"."""
+
+
+class PastLimit(Unreadable):
+    """The file may be whole, but it is larger than crtcheck is prepared to read."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        super().__init__(f"is past the limit of {limit:,} {what}")
+
+
+def damaged(detail: str) -> Unreadable:
+    return Unreadable(f"is damaged: {detail}")
 
 
 class System(StrEnum):
@@ -29,33 +43,61 @@ class Exports(Protocol):
 
     def __iter__(self) -> Iterator[str]: ...
 
+    def containing(self, fragment: str, /) -> Iterator[str]:
+        """The names with this text in them, found without listing the others."""
+
+    def name_at(self, hint: int, /) -> str | None:
+        """The name at this place of a DLL's sorted name table."""
+
+
+class ListedExports(tuple[str, ...]):
+    """Exports that are few enough to list."""
+
+    def containing(self, fragment: str) -> Iterator[str]:
+        return (name for name in self if fragment in name)
+
+    def name_at(self, hint: int) -> str | None:
+        return self[hint] if hint < len(self) else None
+
 
 class Literals(Protocol):
     """Whether an image has any of these strings among its constants."""
 
-    def __call__(self, needles: Iterable[bytes], /) -> object: ...
+    def __call__(self, needles: Iterable[bytes], /) -> bool: ...
 
 
-class Import(NamedTuple):
+@frozen
+class Import:
+    """One library that a file needs."""
+
     library: str
-    symbols: tuple[str, ...] = ()  # PE only: ELF does not say which library a symbol is from
-    delayed: bool = False
+    symbols: tuple[str, ...] = ()  # ELF does not say which library a symbol is from
+    hints: tuple[int, ...] = ()  # for each symbol of a PE image, its place in the DLL that was linked
     versions: tuple[str, ...] = ()  # ELF symbol versions, such as GLIBC_2.34
+    delayed: bool = False
+    implied: bool = False  # no table names the library: its host brings it, or the user has yet to name it
 
 
-class PdbLink(NamedTuple):
+@frozen
+class PdbReference:
+    """Where an image says that its PDB is, and how to know it."""
+
     path: str
     guid: bytes
     age: int
 
 
-class Pdb(NamedTuple):
-    string_sizes: frozenset[int]
-    command_lines: tuple[tuple[str, str], ...]  # source file, compiler arguments
-    libraries: tuple[str, ...]  # as the linker was given them
+@frozen
+class Pdb:
+    """What a PDB tells of how its image was built."""
+
+    string_sizes: frozenset[int] = frozenset()
+    command_lines: tuple[tuple[str, str], ...] = ()  # source file, compiler arguments
+    libraries: tuple[str, ...] = ()  # as the linker was given them
 
 
-class Unit(NamedTuple):
+@frozen
+class Unit:
     """A COFF object, alone or in an archive."""
 
     member: str  # empty when alone
@@ -64,7 +106,8 @@ class Unit(NamedTuple):
     default_libraries: tuple[str, ...]
 
 
-class LinkSymbols(NamedTuple):
+@frozen
+class ObjectSymbols:
     """The C++ names of an object or archive."""
 
     defined: frozenset[str] = frozenset()
@@ -73,36 +116,53 @@ class LinkSymbols(NamedTuple):
     hidden_by: str = ""  # the compiler option that keeps the real table from us
 
 
-class Binary(NamedTuple):
+@frozen
+class Binary:
+    """A program, a shared library, an object or an archive. The first two are called images."""
+
     path: Path
     system: System
     kind: Kind
     machine: str
     imports: tuple[Import, ...] = ()
-    exports: Exports = frozenset[str]()
+    exports: Exports = field(default_factory=ListedExports)
     constants: tuple[range, ...] = ()  # the file offsets that hold string literals
     # PE images
-    forwarders: Mapping[str, str] = {}  # symbol -> "DLL.symbol"
+    forwarders: Mapping[str, str] = field(default_factory=dict)  # symbol -> "DLL.symbol"
     linker: tuple[int, int] = (0, 0)
     file_version: tuple[int, int] | None = None
-    pdb: PdbLink | None = None
+    pdb: PdbReference | None = None
+    is_managed: bool = False  # .NET
     # ELF images
     soname: str = ""
     interpreter: str = ""
     rpath: tuple[str, ...] = ()
-    runpath: tuple[str, ...] = ()
+    runpath: tuple[str, ...] | None = None  # even an empty one turns RPATH off
+    shuns_default_folders: bool = False  # -z nodefaultlib
     undefined: tuple[str, ...] = ()  # without the weak ones
+    copied: tuple[str, ...] = ()  # a program's own copies of variables, which a library must define too
     versions: frozenset[str] = frozenset()
     # Objects and archives
     units: tuple[Unit, ...] = ()
     bitcode: tuple[str, ...] = ()  # the members that only LLVM can read
 
     @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
     def is_image(self) -> bool:
         return self.kind in (Kind.PROGRAM, Kind.LIBRARY)
 
-    def imported_from(self, library: str) -> tuple[str, ...]:
-        return tuple(name for entry in self.imports if entry.library.lower() == library for name in entry.symbols)
+    @property
+    def had_all_its_names(self) -> bool:
+        """Whether the linker made sure that each name was defined. For an ELF library it does not."""
+        return self.kind is Kind.PROGRAM or (self.kind is Kind.LIBRARY and self.system is System.WINDOWS)
+
+    @property
+    def libraries(self) -> list[str]:
+        """The names of the libraries that it imports, in lower case."""
+        return [entry.library.lower() for entry in self.imports]
 
     def runs_on(self, machine: str) -> bool:
         """ARM64X files hold code for two machines, and .NET's AnyCPU files and bitcode for none."""

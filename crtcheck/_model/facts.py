@@ -1,82 +1,66 @@
-"""What was concluded from the files. Each conclusion keeps its evidence."""
+"""What was concluded from a finished graph. It is all that the rules may know."""
 
-from enum import StrEnum
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from crtcheck._model.binary import System
+from crtcheck._model.abi import Abi, Flavor, Level, Runtime
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Graph, Module, Unchecked
+from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.scenario import Scenario
+from crtcheck._model.unresolved import Unresolved
 
-
-class Flavor(StrEnum):
-    """The choice that decides how std::string is laid out."""
-
-    RELEASE = "release"
-    DEBUG = "debug"
-    CXX11 = "cxx11"
-    PRE_CXX11 = "pre-cxx11"
-
-    @property
-    def label(self) -> str:
-        return self.title() if self in (Flavor.RELEASE, Flavor.DEBUG) else f"{self}-ABI"
+_UNKNOWN = Abi()
 
 
-class Runtime(NamedTuple):
-    """The C and C++ runtime of a module. Only Visual C++'s has a generation."""
+@frozen
+class Crossing:
+    """An import of C++ names by one Visual C++ module from another."""
 
-    name: str  # /MD, /MDd, /MT, /MTd, MinGW, msvcrt, or a libstdc++ ABI
-    evidence: str
-    flavor: Flavor | None = None
-    generation: int = 0  # 120 is Visual Studio 2013; 140 is 2015 and all later
-    observed: bool = True
-
-    @property
-    def static(self) -> bool:
-        return self.name.startswith("/MT")
-
-    @property
-    def abi(self) -> tuple[Flavor | None, int]:
-        return self.flavor, self.generation
+    importer: Module
+    provider: Module
+    ours: Runtime
+    theirs: Runtime
+    symbols: tuple[str, ...]
 
 
-class Level(NamedTuple):
-    """_ITERATOR_DEBUG_LEVEL. Levels 1 and 2 have one layout, so some evidence cannot tell them apart."""
+@frozen
+class Mixture:
+    """The signs that the LibTorch libraries of a process come from different downloads."""
 
-    values: tuple[int, ...]
-    evidence: str
-    observed: bool = True
-    override: str = ""  # where a level other than the default was set
-
-    @property
-    def name(self) -> str:
-        return " or ".join(map(str, self.values))
-
-    @property
-    def grows_containers(self) -> bool:
-        return 0 not in self.values
+    flavored: tuple[Module, ...]  # if their flavors differ: those whose flavor matters
+    unsatisfied: tuple[tuple[Module, tuple[str, ...]], ...]  # a library, and the names that it misses in the others
 
 
-class LibTorch(NamedTuple):
-    folder: Path
-    system: System
-    machine: str
-    flavor: Flavor | None
-    version: str | None
-    compute: str  # cpu, cu121, rocm6.2; or a glob such as cu12* where the files do not tell
+@frozen
+class IdleBackends:
+    """CUDA libraries that lie beside the LibTorch in use, and that nothing loads."""
 
-    @property
-    def release(self) -> tuple[int, ...] | None:
-        """None for a nightly, a source build or an unknown version."""
-        parts = (self.version or "").split(".")
-        return tuple(map(int, parts)) if len(parts) == 3 and all(map(str.isdecimal, parts)) else None
-
-    @property
-    def label(self) -> str:
-        words = (self.flavor and self.flavor.label, "LibTorch", self.version, f"({compute_label(self.compute)})")
-        return " ".join(filter(None, words))
+    paths: tuple[Path, ...]
+    how_to_keep: str
 
 
-def compute_label(compute: str) -> str:
-    if compute.startswith("cu"):
-        digits = compute[2:].rstrip("*")
-        return f"CUDA {digits if compute.endswith('*') else f'{digits[:-1]}.{digits[-1:]}'}".strip()
-    return compute.rstrip("*").upper().replace("ROCM", "ROCm ").strip()
+@frozen
+class Facts:
+    """One scenario, its graph, and all that follows from them."""
+
+    scenario: Scenario
+    graph: Graph
+    abis: Mapping[Module, Abi]  # of the modules, and of the copies that lost to them
+    crossings: tuple[Crossing, ...]
+    libtorch: LibTorch | None
+    linked_libtorch: LibTorch | None  # only if it differs from the one that loads
+    rejected_libtorch: LibTorch | None  # one for another machine
+    mixture: Mixture | None
+    idle_backends: IdleBackends | None
+    unresolved: Unresolved
+    unchecked: tuple[Unchecked, ...]
+
+    def runtime(self, module: Module) -> Runtime | None:
+        return self.abis.get(module, _UNKNOWN).runtime
+
+    def level(self, module: Module) -> Level | None:
+        return self.abis.get(module, _UNKNOWN).level
+
+    def flavor(self, module: Module) -> Flavor | None:
+        return self.abis.get(module, _UNKNOWN).flavor

@@ -1,13 +1,13 @@
 """What one process would load, or one link would use."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import NamedTuple
 
-from crtcheck._model.binary import Binary, System
-from crtcheck._model.facts import Flavor, Level, LibTorch, Runtime
+from crtcheck._model.binary import Binary, Import
+from crtcheck._model.frozen import frozen
+
+Listing = Mapping[str, tuple[str, ...]]  # a folder's entries, by their lower-case spelling
 
 
 class Origin(StrEnum):
@@ -30,7 +30,7 @@ class Origin(StrEnum):
     @property
     def is_hint(self) -> bool:
         """The loader does not look there."""
-        return self is Origin.PDB or self.is_guess
+        return self in (Origin.PDB, Origin.CMAKE, Origin.VARIABLE)
 
     @property
     def is_guess(self) -> bool:
@@ -38,11 +38,14 @@ class Origin(StrEnum):
         return self in (Origin.CMAKE, Origin.VARIABLE)
 
 
-class Folder(NamedTuple):
+@frozen
+class Folder:
+    """A folder in a search order."""
+
     path: Path
     origin: Origin
     reason: str  # completes "found ...": "beside the program", "on PATH"
-    names: Mapping[str, tuple[str, ...]]  # its entries, by their lower-case spelling
+    names: Listing
 
     def __str__(self) -> str:
         return f"{self.path} ({self.reason})"
@@ -55,15 +58,13 @@ class Role(Enum):
     SYSTEM = auto()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Module:
     """A file, in its place in one process or link."""
 
     binary: Binary
     folder: Folder
     role: Role
-    runtime: Runtime | None
-    level: Level | None
     parent: "Module | None" = None  # the first module that needs it
     delayed: bool = False  # not needed at start-up
     shadowed: tuple["Copy", ...] = ()
@@ -77,30 +78,39 @@ class Module:
         return self.binary.path.name
 
     @property
-    def flavor(self) -> Flavor | None:
-        return self.runtime.flavor if self.runtime else None
+    def is_libtorch(self) -> bool:
+        return self.role is Role.LIBTORCH
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether it was reached through a folder that nothing proves to be in use."""
+        return any(module.folder.origin.is_guess for module in self.ancestry())
 
     def ancestry(self) -> Iterator["Module"]:
+        """This module, its parent, and so on up to an input."""
         module: Module | None = self
         while module:
             yield module
             module = module.parent
 
 
-class Copy(NamedTuple):
+@frozen
+class Copy:
     """A file of the right name that is not the one loaded."""
 
     path: Path
     folder: Folder
-    module: Module | None = None  # None if it was not read
-    fault: str = ""  # why it cannot be read
+    module: Module | None = None
+    fault: str = ""  # without a module: why the file cannot be read
 
 
-class Edge(NamedTuple):
+@frozen
+class Edge:
+    """One import, and what became of it."""
+
     importer: Module
-    name: str
-    symbols: tuple[str, ...] = ()
-    delayed: bool = False
+    entry: Import
+    delayed: bool = False  # the import, or one on the way to its importer
     provider: Module | None = None
     supplied: bool = False  # by the system or by Python, and taken on trust
     rejected: tuple[Copy, ...] = ()  # without a provider: the copies that cannot be loaded
@@ -109,48 +119,50 @@ class Edge(NamedTuple):
     missing_versions: tuple[str, ...] = ()
 
     @property
+    def name(self) -> str:
+        return self.entry.library
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.entry.symbols
+
+    @property
     def failed(self) -> bool:
         return not (self.provider or self.supplied)
 
 
-class Unbound(NamedTuple):
+@frozen
+class Unbound:
     """Names that may come from any module, as in ELF and in a link, and that none defines."""
 
     importer: Module
     symbols: tuple[str, ...]
 
 
-class Skipped(NamedTuple):
+@frozen
+class Unchecked:
+    """Something that stays unknown."""
+
     what: str
     reason: str
-    is_routine: bool = False  # it has no bearing on any finding
+    is_routine: bool = False  # it has no bearing on the verdict
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Graph:
-    """All that the rules may know."""
+    """The finished work of the loader or the linker."""
 
     inputs: tuple[Module, ...]  # one image, or all the files of a link
     modules: tuple[Module, ...]  # in load order, the inputs first
     edges: tuple[Edge, ...]
-    folders: tuple[Folder, ...]
+    folders: tuple[Folder, ...] = ()  # all that were on some library's route
     unbound: tuple[Unbound, ...] = ()
-    skipped: tuple[Skipped, ...] = ()
-    is_extension: bool = False
-    expects_release: bool = False
-    libtorch: LibTorch | None = None
-    linked_libtorch: LibTorch | None = None  # only if it differs from the one that loads
-    rejected_libtorch: LibTorch | None = None  # one for another machine, if none loads
-    idle_backends: tuple[Copy, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
 
     @property
     def root(self) -> Module:
         return self.inputs[0]
 
     @property
-    def on_windows(self) -> bool:
-        return self.root.binary.system is System.WINDOWS
-
-    @property
     def libtorch_modules(self) -> list[Module]:
-        return [module for module in self.modules if module.role is Role.LIBTORCH]
+        return [module for module in self.modules if module.is_libtorch]

@@ -34,15 +34,16 @@ class Finding:
     fixes: tuple[Fix, ...]
     _details: tuple[str, ...] = ()
     _table: tuple[tuple[str, ...], ...] = ()  # a header, then a row for each side
+    _separate: tuple[str, ...] = ()  # the names of files that are each a fault of their own
 
     @property
     def evidence(self) -> tuple[str, ...]:
-        rows = (
-            f"{name}: "
-            + "; ".join(f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell)
-            for name, *cells in self._table[1:]
-        )
-        return (*rows, *map(str.lstrip, self._details))
+        """The table's rows and the details, each as a line that stands alone."""
+        lines = []
+        for name, *cells in self._table[1:]:
+            titled = [f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell]
+            lines.append(f"{name}: {'; '.join(titled)}")
+        return (*lines, *map(str.lstrip, self._details))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from crtcheck._rules.table import Rule
+from crtcheck._rules.rule import Rule
 
 
 def explain(rule: Rule) -> str:

@@ -1,1 +1,1 @@
-"""Pure functions from a graph to its problems. table.py lists them."""
+"""A file a rule, named after it. Rules are pure: facts in, problems out."""

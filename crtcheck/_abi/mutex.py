@@ -1,0 +1,21 @@
+"""The crash of a new std::mutex on an old msvcp140.dll.
+
+From toolset 14.40, std::mutex's constructor no longer calls the runtime. Runtimes before 14.38 rely on that call.
+"""
+
+from crtcheck._model.graph import Edge, Role
+
+_FIRST_CONSTEXPR_MUTEX = (14, 40)
+_FIRST_TOLERANT_RUNTIME = (14, 38)
+
+
+def is_into_cpp_runtime(edge: Edge) -> bool:
+    return edge.name.lower() in ("msvcp140.dll", "msvcp140d.dll") and edge.importer.role is not Role.RUNTIME
+
+
+def crashes_at_first_lock(edge: Edge) -> bool:
+    version = edge.provider.binary.file_version if edge.provider else None
+    if not (version and is_into_cpp_runtime(edge) and (14, 0) <= version < _FIRST_TOLERANT_RUNTIME):
+        return False
+    skips_the_call = "_Mtx_lock" in edge.symbols and "_Mtx_init_in_situ" not in edge.symbols
+    return skips_the_call and edge.importer.binary.linker >= _FIRST_CONSTEXPR_MUTEX

@@ -1,0 +1,1 @@
+"""One pass over a finished graph. `gather` is its list of steps."""

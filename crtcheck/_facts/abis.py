@@ -1,0 +1,60 @@
+"""The ABI of each module, and the imports across which it matters."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from crtcheck import _symbols
+from crtcheck._abi import inspection
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import identity, names
+from crtcheck._model.abi import Abi
+from crtcheck._model.binary import Unreadable
+from crtcheck._model.facts import Crossing
+from crtcheck._model.graph import Edge, Graph, Module, Role
+
+
+def of_modules(graph: Graph, binaries: Binaries) -> dict[Module, Abi]:
+    """Also of the copies that lost. A PDB is read only where C++ objects pass, and for the inputs."""
+    worth_a_pdb = {*graph.inputs, *passing_cpp(graph.edges)}
+    abis = {}
+    for module in (*graph.modules, *_copies(graph)):
+        if module.role in (Role.RUNTIME, Role.SYSTEM):
+            continue
+        abi_of = identity.abi_of if names.is_library(module.name) and module.binary.is_image else inspection.abi_of
+        try:
+            abis[module] = abi_of(module.binary, binaries, with_pdb=module in worth_a_pdb)
+        except Unreadable as fault:
+            raise Unreadable(f"needs {module.path}, which {fault}") from None
+    return abis
+
+
+def passing_cpp(edges: Iterable[Edge]) -> list[Module]:
+    """Both ends of each C++ import, without repeats."""
+    modules = []
+    for edge in edges:
+        if edge.provider and _symbols.any_cpp(edge.symbols):
+            modules += [edge.importer, edge.provider]
+    return list(dict.fromkeys(modules))
+
+
+def crossings(graph: Graph, abis: Mapping[Module, Abi]) -> tuple[Crossing, ...]:
+    """Without those inside LibTorch, which make a mixture if they do not fit."""
+    found = []
+    for edge in graph.edges:
+        importer, provider = edge.importer, edge.provider
+        if not (provider and importer in abis and provider in abis):
+            continue
+        if importer.is_libtorch and provider.is_libtorch:
+            continue
+        ours, theirs = abis[importer].runtime, abis[provider].runtime
+        if not (ours and theirs and ours.is_visual_cpp and theirs.is_visual_cpp):
+            continue
+        if symbols := tuple(filter(_symbols.is_cpp, edge.symbols)):
+            found.append(Crossing(importer=importer, provider=provider, ours=ours, theirs=theirs, symbols=symbols))
+    return tuple(found)
+
+
+def _copies(graph: Graph) -> Iterator[Module]:
+    for module in graph.modules:
+        for copy in module.shadowed:
+            if copy.module:
+                yield copy.module

@@ -1,0 +1,35 @@
+"""From a finished graph to all that the rules may know."""
+
+from crtcheck._facts import abis, libtorches, unchecked
+from crtcheck._formats.binaries import Binaries
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Graph
+from crtcheck._model.scenario import Scenario
+from crtcheck._model.unresolved import Unresolved
+
+
+def gather(scenario: Scenario, graph: Graph, binaries: Binaries) -> Facts:
+    by_module = abis.of_modules(graph, binaries)
+    libtorch = libtorches.loaded(scenario, graph, binaries)
+    mixture = libtorches.mixture(graph, by_module)
+    return Facts(
+        scenario=scenario,
+        graph=graph,
+        abis=by_module,
+        crossings=abis.crossings(graph, by_module),
+        libtorch=libtorch,
+        linked_libtorch=libtorches.linked(libtorch, graph, binaries),
+        rejected_libtorch=libtorches.rejected(graph, binaries),
+        mixture=mixture,
+        idle_backends=libtorches.idle_backends(graph, binaries),
+        unresolved=_unresolved(graph, is_mixed=mixture is not None),
+        unchecked=unchecked.of_graph(scenario, graph, by_module),
+    )
+
+
+def _unresolved(graph: Graph, *, is_mixed: bool) -> Unresolved:
+    if not (graph.unbound or any(edge.missing for edge in graph.edges)):
+        return Unresolved()
+    from crtcheck._facts import unresolved
+
+    return unresolved.by_cause(graph, is_mixed=is_mixed)

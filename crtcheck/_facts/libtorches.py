@@ -1,0 +1,91 @@
+"""The LibTorches that bear on a graph: the one that loads, the one that was linked, and parts that lie unused."""
+
+from collections.abc import Mapping
+
+from crtcheck._facts.abis import passing_cpp
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import backends, identity, names
+from crtcheck._model.abi import Abi
+from crtcheck._model.binary import Kind
+from crtcheck._model.facts import IdleBackends, Mixture
+from crtcheck._model.graph import Graph, Module, Origin, Role
+from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.scenario import Binding, Scenario
+
+
+def loaded(scenario: Scenario, graph: Graph, binaries: Binaries) -> LibTorch | None:
+    """The one in the graph, or for a link that needs none yet, the one that it is meant to use."""
+    found = identity.identify([module.binary for module in graph.libtorch_modules], binaries)
+    if not found and scenario.libtorch and scenario.binding is Binding.BY_LINKER:
+        return identity.in_folder(scenario.libtorch.path, scenario.root.system, binaries)
+    if not found or found.version:
+        return found
+    # c10.dll has no version of its own; where it loads alone, the torch_cpu.dll beside it tells.
+    whole = identity.in_folder(found.folder, found.system, binaries)
+    if whole and (whole.flavor, whole.machine) == (found.flavor, found.machine):
+        return whole
+    return found
+
+
+def linked(libtorch: LibTorch | None, graph: Graph, binaries: Binaries) -> LibTorch | None:
+    """The one that the PDB names, if it differs from the one that loads."""
+    folder = next((folder for folder in graph.folders if folder.origin is Origin.PDB), None)
+    if not (libtorch and folder) or folder.path == libtorch.folder:
+        return None
+    other = identity.in_folder(folder.path, libtorch.system, binaries)
+    if other and (other.version, other.flavor) != (libtorch.version, libtorch.flavor):
+        return other
+    return None
+
+
+def rejected(graph: Graph, binaries: Binaries) -> LibTorch | None:
+    """One that was passed over because it is for another machine."""
+    libraries = []
+    for edge in graph.edges:
+        if edge.failed and edge.rejected and (module := edge.rejected[0].module):
+            libraries.append(module.binary)
+    return identity.identify(libraries, binaries)
+
+
+def mixture(graph: Graph, abis: Mapping[Module, Abi]) -> Mixture | None:
+    flavored = _with_a_flavor_that_matters(graph, abis)
+    if len({abis[module].flavor for module in flavored}) == 1:
+        flavored = ()
+    unsatisfied = []
+    for edge in graph.edges:
+        if edge.missing and edge.importer.is_libtorch and edge.provider and edge.provider.is_libtorch:
+            unsatisfied.append((edge.importer, edge.missing))
+    for unbound in graph.unbound:
+        if unbound.importer.is_libtorch and (symbols := tuple(filter(names.is_symbol, unbound.symbols))):
+            unsatisfied.append((unbound.importer, symbols))
+    if flavored or unsatisfied:
+        return Mixture(flavored=flavored, unsatisfied=tuple(unsatisfied))
+    return None
+
+
+def idle_backends(graph: Graph, binaries: Binaries) -> IdleBackends | None:
+    """The CUDA libraries beside the torch_cpu in use, if nothing would load them."""
+    wanted = {names.stem(edge.name): edge.provider for edge in graph.edges}
+    torch_cpu = wanted.get("torch_cpu")
+    if not torch_cpu or "torch_cuda" in wanted or graph.root.binary.kind is not Kind.PROGRAM:
+        return None
+    present = backends.cuda_libraries(torch_cpu.binary, binaries.files)
+    idle = tuple(path for path in present if names.stem(path.name) not in wanted)
+    own = (module.binary for module in graph.modules if module.role is Role.ORDINARY)
+    if not idle or any(binaries.has_constant(binary, backends.NAME_AS_CONSTANT) for binary in own):
+        return None
+    return IdleBackends(paths=idle, how_to_keep=backends.how_to_keep(idle, torch_cpu.binary.system, binaries))
+
+
+def _with_a_flavor_that_matters(graph: Graph, abis: Mapping[Module, Abi]) -> tuple[Module, ...]:
+    """Not the stubs, whose flavor does no harm; and on Linux only those whose own names show it."""
+    passing = passing_cpp(graph.edges)
+    modules = []
+    for module in graph.libtorch_modules:
+        runtime = abis[module].runtime
+        if not (runtime and runtime.flavor):
+            continue
+        matters = module in passing if runtime.is_visual_cpp else names.stem(module.name) in ("c10", "torch_cpu")
+        if matters:
+            modules.append(module)
+    return tuple(modules)

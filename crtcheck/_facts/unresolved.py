@@ -1,0 +1,116 @@
+"""Sorts the symbols that nothing defines by their cause."""
+
+import dataclasses
+import itertools
+
+from crtcheck import _symbols
+from crtcheck._abi import libstdcxx, mutex
+from crtcheck._libtorch import names
+from crtcheck._model.graph import Graph, Module
+from crtcheck._model.unresolved import Gap, Instance, Respelling, Unresolved
+
+_MOST_EXAMINED = 40  # each takes a pass over all exports
+_MOST_COMPARED = 400
+
+
+def by_cause(graph: Graph, *, is_mixed: bool) -> Unresolved:
+    """Without the symbols that a mixed LibTorch or an outdated runtime explains."""
+    old_runtimes = {edge.provider for edge in graph.edges if mutex.crashes_at_first_lock(edge)}
+    respellings = []
+    instances = []
+    others = []
+    for gap in _gaps(graph):
+        if (gap.is_libtorchs and is_mixed) or old_runtimes.intersection(gap.providers[:1]):
+            continue
+        own_instances = _instances(gap) if gap.is_libtorchs else []
+        instances += own_instances
+        explained = {instance.symbol for instance in own_instances}
+        gap = dataclasses.replace(gap, symbols=tuple(symbol for symbol in gap.symbols if symbol not in explained))
+        if respelling := _respelling(gap):
+            respellings.append(respelling)
+        elif gap.symbols:
+            others.append(gap)
+    return Unresolved(respellings=tuple(respellings), instances=tuple(instances), others=tuple(others))
+
+
+def _gaps(graph: Graph) -> list[Gap]:
+    gaps = []
+    for edge in graph.edges:
+        if edge.provider and edge.missing:
+            gap = Gap(
+                importer=edge.importer,
+                providers=(edge.provider,),
+                symbols=edge.missing,
+                is_imported=True,
+                is_libtorchs=edge.provider.is_libtorch,
+                delayed=edge.delayed,
+            )
+            gaps.append(gap)
+    absent_versions = tuple(f"@{version}" for edge in graph.edges for version in edge.missing_versions)
+    libtorch = tuple(graph.libtorch_modules)
+    for unbound in graph.unbound:
+        importer = unbound.importer
+        symbols = [symbol for symbol in unbound.symbols if not symbol.endswith(absent_versions)]
+        torchs = dict.fromkeys(filter(names.is_symbol, symbols) if libtorch else ())
+        rest = tuple(symbol for symbol in symbols if symbol not in torchs)
+        if torchs:
+            gaps.append(
+                Gap(importer=importer, providers=libtorch, symbols=tuple(torchs), is_imported=False, is_libtorchs=True)
+            )
+        if rest:
+            others = tuple(module for module in graph.modules if module is not importer and not module.is_libtorch)
+            gaps.append(Gap(importer=importer, providers=others, symbols=rest, is_imported=False, is_libtorchs=False))
+    return gaps
+
+
+def _namesakes(gap: Gap, symbol: str) -> list[tuple[str, Module]]:
+    """The exports that may be what was meant, each with its module."""
+    pairs: list[tuple[str, Module]] = []
+    for module in gap.providers:
+        exports = _symbols.namesakes(symbol, module.binary.exports)
+        pairs += [(export, module) for export in itertools.islice(exports, _MOST_COMPARED - len(pairs))]
+    return pairs
+
+
+def _respelling(gap: Gap) -> Respelling | None:
+    if gap.is_imported:
+        return None
+    symbols = [symbol for symbol in gap.symbols if _symbols.is_cpp(symbol) and not _symbols.is_msvc(symbol)]
+    symbols.sort(key=lambda symbol: ("cxx11" not in symbol and "Ss" not in symbol, len(symbol)))
+    for symbol in symbols[:_MOST_EXAMINED]:
+        for export, provider in _namesakes(gap, symbol):
+            if libstdcxx.flavor_of(export) is libstdcxx.flavor_of(symbol) or provider.name.startswith("libstdc++"):
+                continue
+            if _symbols.parse(export) == _symbols.parse(symbol):
+                return Respelling(gap=gap, symbol=symbol, export=export, provider=provider)
+    return None
+
+
+def _instances(gap: Gap) -> list[Instance]:
+    templates = (symbol for symbol in gap.symbols if _symbols.parse(symbol).template)
+    examined = (_instance(gap, symbol) for symbol in itertools.islice(templates, _MOST_EXAMINED))
+    found = [instance for instance in examined if instance]
+    # What was linked once had its instance then; and beside other missing names, one more points to another version.
+    if gap.importer.binary.had_all_its_names or len(found) < len(gap.symbols):
+        return [instance for instance in found if _is_in_no_release(instance)]
+    return found
+
+
+def _instance(gap: Gap, symbol: str) -> Instance | None:
+    """None unless LibTorch exports the template, and only for other arguments."""
+    template, argument = _symbols.parse(symbol).template or ("", "")
+    exported = []
+    for export, _ in _namesakes(gap, symbol):
+        other = _symbols.parse(export).template
+        if other and other[0] == template:
+            exported.append(other[1])
+    if not exported or argument in exported:
+        return None
+    arguments = tuple(dict.fromkeys(exported))
+    return Instance(gap=gap, symbol=symbol, template=template, argument=argument, exported_arguments=arguments)
+
+
+def _is_in_no_release(instance: Instance) -> bool:
+    """A pointer, or the integer type that is not int64_t on this system."""
+    other_integer = "long" if _symbols.is_msvc(instance.symbol) else "long long"
+    return instance.argument.endswith("*") or instance.argument.removeprefix("unsigned ") == other_integer

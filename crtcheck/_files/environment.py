@@ -1,0 +1,67 @@
+"""The machine that crtcheck runs on, read once and passed on as data."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import field
+from pathlib import Path
+
+from crtcheck._model.frozen import frozen
+
+_MACHINES = {"amd64": "x64", "x86_64": "x64", "aarch64": "arm64", "i686": "x86"}
+_DRIVE_REMOTE = 4
+
+
+def _is_network_drive(drive: str) -> bool:
+    if sys.platform != "win32" or not drive.endswith(":"):
+        return False
+    import ctypes
+
+    return bool(ctypes.windll.kernel32.GetDriveTypeW(f"{drive}\\") == _DRIVE_REMOTE)
+
+
+@frozen
+class Environment:
+    """The defaults describe a machine that is neither Windows nor Linux."""
+
+    current_folder: Path
+    variables: Mapping[str, str] = field(default_factory=dict)  # by upper-case name
+    machine: str = "x64"
+    windows_folder: Path | None = None  # None off Windows
+    linux_root: Path | None = None  # None off Linux
+    is_32_bit_process: bool = False
+    python_folders: tuple[Path, ...] = ()  # where this interpreter finds packages
+    is_network_drive: Callable[[str], bool] = _is_network_drive
+
+    def folders_in(self, variable: str) -> list[Path]:
+        folders = []
+        for entry in self.variables.get(variable, "").split(os.pathsep):
+            if entry := entry.strip().strip('"'):
+                folders.append(self.current_folder / entry)
+        return folders
+
+    def is_local(self, recorded: str) -> bool:
+        """Whether a path that a file names may be opened. One on the network may not: Windows would log in there."""
+        path = recorded.replace("\\", "/")
+        if path.startswith(("//", "/??/")) or "\0" in path:
+            return False
+        return not self.is_network_drive(path[:2].upper())
+
+
+def read_environment() -> Environment:
+    variables = {name.upper(): value for name, value in os.environ.items()}
+    windows_folder = None
+    if sys.platform == "win32":
+        machine = variables.get("PROCESSOR_ARCHITEW6432") or variables.get("PROCESSOR_ARCHITECTURE", "AMD64")
+        windows_folder = Path(variables.get("SYSTEMROOT", r"C:\Windows"))
+    else:
+        machine = os.uname().machine
+    return Environment(
+        current_folder=Path.cwd(),
+        variables=variables,
+        machine=_MACHINES.get(machine.lower(), machine.lower()),
+        windows_folder=windows_folder,
+        linux_root=Path("/") if sys.platform == "linux" else None,
+        is_32_bit_process=sys.maxsize < 1 << 32,
+        python_folders=tuple(Path(entry) for entry in sys.path if entry.endswith("-packages")),
+    )

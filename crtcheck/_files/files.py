@@ -1,0 +1,122 @@
+"""Every byte and every listing that a check reads comes through here. A folder is listed once in a run."""
+
+import os
+from contextlib import AbstractContextManager
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from crtcheck._files.disk import Disk
+from crtcheck._files.environment import Environment
+from crtcheck._files.window import Window
+from crtcheck._model import limits
+from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.graph import Folder, Listing, Origin
+
+
+class Files:
+    def __init__(self, environment: Environment, disk: Disk | None = None) -> None:
+        self.environment = environment
+        self._disk = disk or Disk()
+        self._listings: dict[Path, Listing] = {}
+        self._real_paths: dict[Path, Path] = {}
+
+    def open(self, path: Path) -> AbstractContextManager[Window]:
+        return self._disk.open(path)
+
+    def is_file(self, path: Path) -> bool:
+        return self._disk.is_file(path)
+
+    def is_folder(self, path: Path) -> bool:
+        return self._disk.is_folder(path)
+
+    def exists(self, path: Path) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
+    def real_path(self, path: Path) -> Path:
+        if path not in self._real_paths:
+            self._real_paths[path] = self._disk.real_path(path)
+        return self._real_paths[path]
+
+    def absolute(self, given: str | Path) -> Path:
+        """The path that the user or a variable gave, from the current folder and without dots."""
+        return Path(os.path.normpath(self.environment.current_folder / given))
+
+    def names(self, folder: Path) -> list[str]:
+        """A folder's entries in order. Unlike `listing`, it raises if the folder cannot be read."""
+        return sorted(self._disk.names(folder))
+
+    def listing(self, folder: Path) -> Listing:
+        """Empty for a folder that cannot be read: the loader, too, passes over it."""
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = _by_lower_case(self._disk.names(folder))
+            except Unreadable:
+                self._listings[folder] = {}
+        return self._listings[folder]
+
+    def folder(self, path: Path, origin: Origin, reason: str) -> Folder:
+        path = self.absolute(path)
+        return Folder(path=path, origin=origin, reason=reason, names=self.listing(path))
+
+    def find(self, folder: Path, *parts: str) -> Path | None:
+        """The path below `folder` with these parts in any letter case, if there is one."""
+        for part in parts:
+            if part == "..":
+                folder = folder.parent
+            elif spellings := self.listing(folder).get(part.lower()):
+                folder /= part if part in spellings else min(spellings)
+            elif "~" in part and self.exists(folder / part):  # a short name such as PROGRA~1 is in no listing
+                folder /= part
+            elif part not in ("", "."):
+                return None
+        return folder
+
+    def locate(self, recorded: str, base: Path) -> Path | None:
+        """The file or folder that a file names: perhaps relative, quoted, with backslashes or in another case."""
+        recorded = recorded.strip().strip("\"'")
+        if not self.environment.is_local(recorded):
+            return None
+        path = Path(os.path.normpath(base / recorded.replace("\\", "/")))
+        if self.exists(path):
+            return path
+        return self.find(Path(path.anchor), *path.parts[1:])
+
+    def matching(self, folder: Path, *patterns: str) -> list[Path]:
+        """The paths below `folder` whose parts match these globs in any letter case, in order."""
+        paths = [folder]
+        for pattern in patterns:
+            parents, paths = paths, []
+            for parent in parents:
+                listing = self.listing(parent)
+                names = sorted(name for name in listing if fnmatchcase(name, pattern.lower()))
+                paths += [parent / spelling for name in names for spelling in listing[name]]
+        return paths
+
+    def with_suffix(self, folder: Path, *suffixes: str) -> list[Path]:
+        listing = self.listing(folder)
+        names = sorted(name for name in listing if name.endswith(suffixes))
+        return [folder / listing[name][0] for name in names]
+
+    def read_small_file(self, path: Path) -> bytes:
+        with self.open(path) as window:
+            if window.size > limits.TEXT_FILE_BYTES:
+                raise PastLimit(limits.TEXT_FILE_BYTES, "bytes in a text file")
+            return window.read(0, window.size)
+
+    def read_text(self, path: Path) -> str:
+        return self.read_small_file(path).decode("utf-8-sig", errors="replace")
+
+    def text_or_nothing(self, path: Path) -> str:
+        try:
+            return self.read_text(path)
+        except Unreadable:
+            return ""
+
+
+def _by_lower_case(names: list[str]) -> Listing:
+    listing: dict[str, tuple[str, ...]] = {name.lower(): (name,) for name in names}
+    if len(listing) < len(names):
+        for name in names:
+            if name not in listing[name.lower()]:
+                listing[name.lower()] += (name,)
+    return listing

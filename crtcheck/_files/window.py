@@ -1,0 +1,70 @@
+"""Bounds-checked reading from a part of a file. It is all that a reader of a format gets."""
+
+import struct
+from typing import IO, Any
+
+from crtcheck._model import limits
+from crtcheck._model.binary import PastLimit, Unreadable, damaged
+
+_PAGE = 1 << 16
+
+
+class Window:
+    """Nothing is mapped: a build may rewrite the file meanwhile, and a mapping would then end the process."""
+
+    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
+        self._file = file
+        self._start = start
+        self._pages: dict[int, bytes] = {}
+        self.size = size
+
+    def require(self, offset: int, size: int) -> None:
+        if offset < 0 or size < 0:
+            raise damaged("a table has a negative size")
+        if offset + size > self.size:
+            raise Unreadable(f"is truncated: it has {self.size:,} bytes and needs at least {offset + size:,}")
+
+    def read(self, offset: int, size: int) -> bytes:
+        self.require(offset, size)
+        self._file.seek(self._start + offset)
+        content = self._file.read(size)
+        if len(content) < size:
+            raise Unreadable("changed while it was read")
+        return content
+
+    def at_most(self, offset: int, size: int) -> bytes:
+        """The bytes from `offset` on: fewer than `size` where the window ends first."""
+        self.require(offset, 0)
+        return self.read(offset, min(size, self.size - offset))
+
+    def unpack(self, layout: str, offset: int) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.read(offset, struct.calcsize(layout)))
+
+    def part(self, offset: int, size: int) -> "Window":
+        self.require(offset, size)
+        return Window(self._file, self._start + offset, size)
+
+    def name_at(self, offset: int) -> bytes:
+        """The NUL-terminated name there."""
+        offsets, page = self.page(offset)
+        return name_in(page, offset - offsets.start)
+
+    def page(self, offset: int) -> tuple[range, bytes]:
+        """A run of offsets with this one in it, and their bytes, followed by enough for a name at the very end.
+
+        Names lie close together, so the pages that hold them are kept.
+        """
+        start = offset - offset % _PAGE
+        if start not in self._pages:
+            self._pages[start] = self.at_most(start, _PAGE + limits.NAME_BYTES + 3)
+        return range(start, start + _PAGE), self._pages[start]
+
+
+def name_in(table: bytes, offset: int) -> bytes:
+    """The NUL-terminated name at this offset of a table."""
+    end = table.find(b"\0", offset, offset + limits.NAME_BYTES + 1)
+    if end >= 0:
+        return table[offset:end]
+    if offset + limits.NAME_BYTES < len(table):
+        raise PastLimit(limits.NAME_BYTES, "bytes in a name")
+    raise damaged("a name has no end")

@@ -1,0 +1,138 @@
+"""Hands each file to the reader of its format, once in a run.
+
+A reader is imported when its format turns up, since imports are most of a check's time.
+"""
+
+import contextlib
+import dataclasses
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PureWindowsPath
+
+from crtcheck._files.files import Files
+from crtcheck._files.window import Window
+from crtcheck._formats import constants, signatures
+from crtcheck._formats.signatures import Format
+from crtcheck._model.binary import Binary, Kind, ObjectSymbols, Pdb, PdbReference, System, Unreadable, damaged
+
+
+class Binaries:
+    def __init__(self, files: Files, on_read: Callable[[Path], None] = lambda path: None) -> None:
+        self.files = files
+        self._on_read = on_read
+        self._outcomes: dict[Path, Binary | Unreadable] = {}
+        self._pdbs: dict[Path, Pdb | Unreadable | None] = {}
+        self._matches: dict[tuple[Path, tuple[bytes, ...]], constants.Match | None] = {}
+
+    def read(self, path: Path) -> Binary:
+        real_path = self.files.real_path(path)
+        if real_path not in self._outcomes:
+            self._on_read(path)
+            try:
+                with self._open(path) as window:
+                    self._outcomes[real_path] = read(window, path)
+            except Unreadable as fault:
+                self._outcomes[real_path] = fault
+        outcome = self._outcomes[real_path]
+        if isinstance(outcome, Unreadable):
+            raise outcome.with_traceback(None)
+        if outcome.path != path:
+            return dataclasses.replace(outcome, path=path)
+        return outcome
+
+    def read_if_whole(self, path: Path | None) -> Binary | None:
+        try:
+            return self.read(path) if path else None
+        except Unreadable:
+            return None
+
+    def object_symbols(self, path: Path) -> ObjectSymbols:
+        """Apart from `read`, because a link without shared libraries needs no symbol table."""
+        from crtcheck._formats import archive
+
+        with self._open(path) as window:
+            return archive.object_symbols(window)
+
+    def pdb_of(self, binary: Binary) -> Pdb | Unreadable | None:
+        """An image's PDB, or why the one that lies there is of no use."""
+        if binary.path not in self._pdbs:
+            self._pdbs[binary.path] = self._first_pdb(binary, binary.pdb) if binary.pdb else None
+        return self._pdbs[binary.path]
+
+    def guess_kind(self, path: Path) -> Kind | None:
+        """From the first bytes alone; programs count as libraries."""
+        try:
+            with self._open(path) as window:
+                return signatures.guess_kind(window)
+        except Unreadable:
+            return None
+
+    def find_constant(self, binary: Binary, needles: Iterable[bytes]) -> constants.Match | None:
+        """The first of these literals to turn up in an image."""
+        key = (binary.path, tuple(needles))
+        if key not in self._matches:
+            with self._open(binary.path) as window:
+                self._matches[key] = constants.find(window, binary.constants, key[1])
+        return self._matches[key]
+
+    def has_constant(self, binary: Binary, needles: Iterable[bytes]) -> bool:
+        return self.find_constant(binary, needles) is not None
+
+    def _first_pdb(self, binary: Binary, reference: PdbReference) -> Pdb | Unreadable | None:
+        first_fault = None
+        for path in self._pdb_candidates(binary, reference.path):
+            from crtcheck._formats import pdb
+
+            try:
+                with self._open(path) as window:
+                    return pdb.read(window, reference)
+            except Unreadable as fault:
+                first_fault = first_fault or Unreadable(f"{path.name} {fault}")
+        return first_fault
+
+    def _pdb_candidates(self, binary: Binary, recorded: str) -> list[Path]:
+        """Beside the image, under its recorded name or the image's own, and then at the recorded path."""
+        paths = []
+        for name in (PureWindowsPath(recorded).name, f"{binary.path.stem}.pdb"):
+            if name.lower().endswith(".pdb") and (path := self.files.find(binary.path.parent, name)):
+                paths.append(path)
+        is_local = self.files.environment.is_local(recorded) and Path(recorded).is_absolute()
+        if is_local and self.files.is_file(Path(recorded)):
+            paths.append(Path(recorded))
+        return list(dict.fromkeys(paths))
+
+    @contextlib.contextmanager
+    def _open(self, path: Path) -> Iterator[Window]:
+        try:
+            with self.files.open(path) as window:
+                yield window
+        except MemoryError:
+            raise Unreadable("does not fit into the available memory") from None
+        except struct.error:
+            raise damaged("a record is cut short") from None
+
+
+def read(window: Window, path: Path) -> Binary:
+    """What the file in the window says about itself. `path` is only its label."""
+    match signatures.identify(window):
+        case Format.PE:
+            from crtcheck._formats.pe import image as pe_image
+
+            return pe_image.read(window, path)
+        case Format.ELF:
+            from crtcheck._formats.elf import image as elf_image
+
+            return elf_image.read(window, path)
+        case Format.COFF:
+            from crtcheck._formats import coff
+
+            unit = coff.read_unit(window, member="")
+            return Binary(path=path, system=System.WINDOWS, kind=Kind.OBJECT, machine=unit.machine, units=(unit,))
+        case Format.ARCHIVE:
+            from crtcheck._formats import archive
+
+            return archive.read(window, path)
+        case Format.BITCODE:
+            system = signatures.system_by_name(path)
+            return Binary(path=path, system=system, kind=Kind.OBJECT, machine="any", bitcode=(path.name,))
+    raise Unreadable(signatures.describe_other(window, path))

@@ -1,0 +1,1 @@
+"""ELF programs, shared libraries and objects."""

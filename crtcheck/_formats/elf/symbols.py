@@ -1,0 +1,134 @@
+"""The dynamic symbols, searched as the loader searches them: libtorch_cpu.so has 75,000, and a program uses few."""
+
+from collections.abc import Iterator, Sequence
+
+from crtcheck._formats.elf import hashes
+from crtcheck._formats.elf.dynamic import Dynamic, Tag
+from crtcheck._formats.elf.outline import SHT_DYNSYM
+from crtcheck._formats.elf.versions import Versions
+from crtcheck._formats.names import decode, encode, names_containing
+from crtcheck._formats.numbers import numbers
+from crtcheck._model import limits
+from crtcheck._model.binary import PastLimit, damaged
+
+_LOCAL, _WEAK = 0, 2
+_VERSION_NUMBER = 0x7FFF
+_COPY_RELOCATIONS = {"x86": 5, "x64": 5, "arm": 20, "arm64": 1024}
+_TABLES = (Tag.STRTAB, Tag.HASH, Tag.GNU_HASH, Tag.VERSYM, Tag.VERDEF, Tag.VERNEED, Tag.RELA, Tag.REL, Tag.JMPREL)
+
+
+class SymbolTable:
+    """Holds a copy of the tables, so that the file can be closed."""
+
+    def __init__(self, dynamic: Dynamic, versions: Versions) -> None:
+        outline = dynamic.outline
+        self._strings = dynamic.strings
+        self._defined_versions = versions.defined
+        self._needed_versions = versions.needed
+        self._record = outline.layout("I8xBxH", "IBxH16x")  # name, binding and type, section
+        self._count = _symbol_count(dynamic, self._record.size)
+        if self._count > limits.ELF_SYMBOLS:
+            raise PastLimit(limits.ELF_SYMBOLS, "dynamic symbols")
+        self._records = dynamic.table(Tag.SYMTAB).read(0, self._count * self._record.size)
+        self._version_numbers: Sequence[int] = ()
+        if Tag.VERSYM in dynamic.values:
+            self._version_numbers = numbers(dynamic.table(Tag.VERSYM).read(0, 2 * self._count), outline.order + "H")
+        self._hash: hashes.GnuHash | hashes.SysvHash | None = None
+        if Tag.GNU_HASH in dynamic.values:
+            self._hash = hashes.GnuHash(outline, dynamic.table(Tag.GNU_HASH), self._count)
+        elif Tag.HASH in dynamic.values:
+            self._hash = hashes.SysvHash(outline, dynamic.table(Tag.HASH), self._count)
+
+    def __contains__(self, symbol: str) -> bool:
+        if self._hash is None:
+            return False
+        text, _, version = symbol.partition("@")
+        name = encode(text)
+        for index in self._hash.candidates(name):
+            start, kind, section = self._record.unpack_from(self._records, index * self._record.size)
+            if not (section and kind >> 4 != _LOCAL and self._strings.startswith(name + b"\0", start)):
+                continue
+            number = self._version_number(index)
+            # A definition without a version satisfies any.
+            if not version or number <= 1 or self._defined_versions.get(number, version) == version:
+                return True
+        return False
+
+    def __iter__(self) -> Iterator[str]:
+        budget = 4 * len(self._strings)  # names overlap much only in a damaged file
+        for start, kind, section in self._record.iter_unpack(self._records):
+            if start and section and kind >> 4 != _LOCAL:
+                name = self._strings[start : self._strings.find(b"\0", start)]
+                budget -= len(name)
+                if budget < 0:
+                    return
+                yield decode(name)
+
+    def containing(self, fragment: str) -> Iterator[str]:
+        return (name for name in names_containing(self._strings, fragment) if name in self)
+
+    def name_at(self, hint: int) -> None:
+        """ELF has no hints."""
+
+    def undefined(self, dynamic: Dynamic, *, is_program: bool) -> tuple[str, ...]:
+        """The names that some library must define, as `name` or `name@VERSION`."""
+        count = self._count
+        # They come before the hashed ones, unless a program takes a function's address.
+        if isinstance(self._hash, hashes.GnuHash) and not is_program:
+            count = self._hash.first_hashed
+        names = []
+        records = self._record.iter_unpack(self._records[: count * self._record.size])
+        for index, (start, kind, section) in enumerate(records):
+            if start and not section and kind >> 4 not in (_LOCAL, _WEAK):
+                names.append(self._versioned(dynamic.name(start), index))
+        if len(names) > limits.IMPORTS:
+            raise PastLimit(limits.IMPORTS, "imports")
+        return tuple(names)
+
+    def copied(self, dynamic: Dynamic) -> tuple[str, ...]:
+        """The variables that the loader copies into a program. They look defined there, but a library has them."""
+        names = []
+        for index in dict.fromkeys(_copy_relocations(dynamic)):
+            if index >= self._count:
+                raise damaged("a relocation names no symbol")
+            start, kind, _ = self._record.unpack_from(self._records, index * self._record.size)
+            if kind >> 4 != _WEAK:
+                names.append(self._versioned(dynamic.name(start), index))
+        return tuple(names)
+
+    def _version_number(self, index: int) -> int:
+        return self._version_numbers[index] & _VERSION_NUMBER if self._version_numbers else 0
+
+    def _versioned(self, name: str, index: int) -> str:
+        version = self._needed_versions.get(self._version_number(index))
+        return f"{name}@{version}" if version else name
+
+
+def _symbol_count(dynamic: Dynamic, record_size: int) -> int:
+    """No dynamic entry gives it, since the loader has no use for it."""
+    outline = dynamic.outline
+    if size := outline.section_size(SHT_DYNSYM):
+        return size // record_size
+    if Tag.HASH in dynamic.values:
+        return int(dynamic.table(Tag.HASH).unpack(outline.order + "4xI", 0)[0])
+    start = dynamic.values[Tag.SYMTAB]
+    distances = [dynamic.values[tag] - start for tag in _TABLES if dynamic.values.get(tag, 0) > start]
+    return min([*distances, dynamic.table(Tag.SYMTAB).size]) // record_size
+
+
+def _copy_relocations(dynamic: Dynamic) -> Iterator[int]:
+    """The numbers of the symbols that have one."""
+    outline = dynamic.outline
+    if Tag.RELA in dynamic.values:
+        table, size, relative_count, record = Tag.RELA, Tag.RELASZ, Tag.RELACOUNT, outline.layout("4xI4x", "8xQ8x")
+    else:
+        table, size, relative_count, record = Tag.REL, Tag.RELSZ, Tag.RELCOUNT, outline.layout("4xI", "8xQ")
+    skipped = dynamic.values.get(relative_count, 0)  # these come first, name no symbol, and may be millions
+    count = dynamic.values.get(size, 0) // record.size - skipped
+    if table not in dynamic.values or count <= 0:
+        return
+    type_bits = 32 if outline.is_64_bit else 8
+    for (info,) in record.iter_unpack(dynamic.table(table).read(skipped * record.size, count * record.size)):
+        index, kind = divmod(info, 1 << type_bits)
+        if kind == _COPY_RELOCATIONS.get(outline.machine):
+            yield index

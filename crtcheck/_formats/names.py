@@ -1,0 +1,25 @@
+"""The names in binaries, as text."""
+
+from collections.abc import Iterator
+
+
+def decode(raw: bytes) -> str:
+    """Bytes that are not UTF-8 are kept, so that the name can be looked up again."""
+    return raw.decode(errors="surrogateescape")
+
+
+def encode(name: str) -> bytes:
+    return name.encode(errors="surrogateescape")
+
+
+def names_containing(table: bytes, fragment: str) -> Iterator[str]:
+    """The names in a table of NUL-terminated ones that have this text in them."""
+    needle = encode(fragment)
+    position = table.find(needle)
+    while position >= 0:
+        start = table.rfind(b"\0", 0, position) + 1
+        end = table.find(b"\0", position)
+        if end < 0:
+            return
+        yield decode(table[start:end])
+        position = table.find(needle, end + 1)

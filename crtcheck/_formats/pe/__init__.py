@@ -1,0 +1,1 @@
+"""PE images: .exe, .dll and .pyd."""

@@ -1,0 +1,90 @@
+"""A whole PE image."""
+
+import struct
+from pathlib import Path
+
+from crtcheck._files.window import Window
+from crtcheck._formats.names import decode
+from crtcheck._formats.pe.exports import read_exports
+from crtcheck._formats.pe.headers import Headers
+from crtcheck._formats.pe.imports import read_imports
+from crtcheck._formats.pe.sections import Directory, Sections
+from crtcheck._formats.signatures import COFF_MACHINES
+from crtcheck._model.binary import Binary, Kind, PdbReference, System
+
+_CODEVIEW = 2
+_DEBUG_ENTRY = struct.Struct("<12xI8xI")
+_IL_ONLY, _NEEDS_32_BIT = 1, 2
+_HYBRID_METADATA_OFFSET = 200
+
+
+def read(window: Window, path: Path) -> Binary:
+    headers = Headers(window)
+    _require_whole(headers)
+    exports, forwarders = read_exports(headers.sections)
+    is_runtime = path.name.lower().startswith(("msvcp", "vcruntime"))
+    return Binary(
+        path=path,
+        system=System.WINDOWS,
+        kind=Kind.LIBRARY if headers.is_dll else Kind.PROGRAM,
+        machine=_machine(headers),
+        imports=read_imports(headers),
+        exports=exports,
+        constants=headers.constants(),
+        forwarders=forwarders,
+        linker=headers.linker,
+        file_version=headers.file_version() if is_runtime else None,
+        pdb=_pdb_reference(headers.sections),
+        is_managed=headers.sections.directory(Directory.CLR).start > 0,
+    )
+
+
+def _require_whole(headers: Headers) -> None:
+    """pefile reads half a DLL without complaint, as one that imports nothing."""
+    window = headers.sections.window
+    window.require(0, headers.sections.end)
+    # Tools remove a signature or MinGW's symbols and leave the pointer behind, so only half of one is a fault.
+    signature = headers.sections.directory(Directory.SIGNATURE)
+    if 0 < signature.start < window.size:
+        window.require(signature.start, len(signature))
+    if headers.symbol_count and 0 < headers.symbol_table < window.size:
+        strings = headers.symbol_table + 18 * headers.symbol_count
+        window.require(strings, window.unpack("<I", strings)[0])
+
+
+def _machine(headers: Headers) -> str:
+    machine = COFF_MACHINES.get(headers.machine, f"machine 0x{headers.machine:X}")
+    if machine == "x86" and _is_any_cpu(headers.sections):
+        return "any"
+    if machine == "arm64" and _is_hybrid(headers.sections):
+        return "arm64x"
+    return machine
+
+
+def _is_any_cpu(sections: Sections) -> bool:
+    header = sections.directory(Directory.CLR).start
+    if not header:
+        return False
+    (flags,) = sections.unpack("<16xI", header)
+    return bool(flags & (_IL_ONLY | _NEEDS_32_BIT) == _IL_ONLY)
+
+
+def _is_hybrid(sections: Sections) -> bool:
+    config = sections.directory(Directory.LOAD_CONFIG).start
+    if not config:
+        return False
+    (size,) = sections.unpack("<I", config)
+    return size > _HYBRID_METADATA_OFFSET and any(sections.unpack("<Q", config + _HYBRID_METADATA_OFFSET))
+
+
+def _pdb_reference(sections: Sections) -> PdbReference | None:
+    table = sections.directory(Directory.DEBUG)
+    if not table.start or not sections.offsets_from(table.start):
+        return None
+    window = sections.window
+    count = min(len(table) // _DEBUG_ENTRY.size, 32)
+    for kind, offset in _DEBUG_ENTRY.iter_unpack(sections.read(table.start, count * _DEBUG_ENTRY.size)):
+        if kind == _CODEVIEW and offset < window.size and window.at_most(offset, 4) == b"RSDS":
+            guid, age = window.unpack("<4x16sI", offset)
+            return PdbReference(path=decode(window.name_at(offset + 24)), guid=guid, age=age)
+    return None

@@ -1,0 +1,91 @@
+"""The import and delay-import tables.
+
+pefile's reader for them is not used. It stops silently at 8,192 entries, cuts names at 512 bytes and drops
+those with unusual characters; and it would take most of a check's time.
+"""
+
+import itertools
+import struct
+from collections.abc import Iterator
+
+from crtcheck._files.window import name_in
+from crtcheck._formats.names import decode
+from crtcheck._formats.pe.headers import Headers
+from crtcheck._formats.pe.sections import Directory, Sections
+from crtcheck._model import limits
+from crtcheck._model.binary import Import, PastLimit, damaged
+
+
+def read_imports(headers: Headers) -> tuple[Import, ...]:
+    reader = _ImportReader(headers)
+    imports = []
+    for count, entry in enumerate(itertools.chain(reader.at_start(), reader.delayed()), start=1):
+        if count > limits.MODULES:
+            raise PastLimit(limits.MODULES, "imported libraries")
+        if entry.symbols:  # the loader skips a DLL from which nothing is imported
+            imports.append(entry)
+    return tuple(imports)
+
+
+class _ImportReader:
+    def __init__(self, headers: Headers) -> None:
+        self._sections: Sections = headers.sections
+        self._base = headers.base
+        self._thunk = struct.Struct("<Q" if headers.is_64_bit else "<I")
+        self._symbol_count = 0
+        self._name_budget = 2 * self._sections.window.size
+
+    def at_start(self) -> Iterator[Import]:
+        address = self._sections.directory(Directory.IMPORTS).start
+        while address:
+            lookup_table, name, address_table = self._sections.unpack("<I8xII", address)
+            if not (name and address_table):
+                return
+            yield self._read(name, lookup_table or address_table, bias=0, delayed=False)
+            address += 20
+
+    def delayed(self) -> Iterator[Import]:
+        address = self._sections.directory(Directory.DELAY_IMPORTS).start
+        while address:
+            is_relative, name, table = self._sections.unpack("<II8xI", address)
+            if not name:
+                return
+            bias = 0 if is_relative & 1 or name < self._base else self._base  # Visual C++ 6 wrote full addresses
+            yield self._read(name - bias, table - bias, bias=bias, delayed=True)
+            address += 32
+
+    def _read(self, name: int, table: int, *, bias: int, delayed: bool) -> Import:
+        by_ordinal = 1 << (8 * self._thunk.size - 1)
+        symbols = []
+        hints = []
+        addresses, page = range(0), b""
+        for value in self._thunks(table):
+            if value & by_ordinal:
+                symbols.append(f"#{value & 0xFFFF}")
+                hints.append(0)
+                continue
+            if value - bias not in addresses:
+                addresses, page = self._sections.page(value - bias)
+            start = value - bias - addresses.start
+            symbol = name_in(page, start + 2)
+            self._name_budget -= len(symbol)
+            if self._name_budget < 0:
+                raise damaged("its import names overlap")
+            symbols.append(decode(symbol))
+            hints.append(page[start] | page[start + 1] << 8)
+        library = decode(self._sections.name(name)) if symbols else ""
+        return Import(library=library, symbols=tuple(symbols), hints=tuple(hints), delayed=delayed)
+
+    def _thunks(self, table: int) -> Iterator[int]:
+        """The entries of a table that ends with a zero."""
+        window = self._sections.window
+        step = 64 * self._thunk.size
+        for offset in range(self._sections.offset(table), window.size, step):
+            chunk = window.at_most(offset, step).ljust(step, b"\0")
+            for (value,) in self._thunk.iter_unpack(chunk):
+                if not value:
+                    return
+                self._symbol_count += 1
+                if self._symbol_count > limits.IMPORTS:
+                    raise PastLimit(limits.IMPORTS, "imports")
+                yield value

@@ -1,0 +1,44 @@
+"""The CUDA backend, which a linker drops because no function in it is called directly."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import names
+from crtcheck._model.binary import Binary, System
+
+# The exports that PyTorch's own CMake files name, to keep the linker from dropping the DLL.
+_ANCHORS = ("?warp_size@", "_linker_symbol_op_cuda@", "?searchsorted_cuda@")
+# A program that calls LoadLibrary or dlopen on the backend has its name among its constants.
+NAME_AS_CONSTANT = ("torch_cuda".encode("ascii"), "torch_cuda".encode("utf-16-le"))
+
+
+def cuda_libraries(torch_cpu: Binary, files: Files) -> list[Path]:
+    """Those beside this library that a program must load to have CUDA."""
+
+    def beside(*stems: str) -> list[Path]:
+        paths = (files.find(torch_cpu.path.parent, names.file_name(stem, torch_cpu.system)) for stem in stems)
+        return [path for path in paths if path]
+
+    # Releases 1.8 to 1.13 may split it in two, and then torch_cuda itself is a stub.
+    return beside("torch_cuda_cpp", "torch_cuda_cu") or beside("torch_cuda")
+
+
+def how_to_keep(paths: Sequence[Path], system: System, binaries: Binaries) -> str:
+    """The words that make the linker keep these libraries."""
+    if system is System.LINUX:
+        return "link with -Wl,--no-as-needed -ltorch_cuda -Wl,--as-needed"
+    libraries = filter(None, map(binaries.read_if_whole, paths))
+    flags = [f"/INCLUDE:{anchor}" for anchor in map(_anchor, libraries) if anchor]
+    if not flags:
+        return f'call LoadLibraryA("{paths[0].name}") at start'
+    import_libraries = " and ".join(path.with_suffix(".lib").name for path in paths)
+    return f"link {import_libraries} with {' '.join(flags)}"
+
+
+def _anchor(library: Binary) -> str | None:
+    for anchor in _ANCHORS:
+        for export in library.exports.containing(anchor):
+            return export
+    return min(library.exports, key=len, default=None)

@@ -1,0 +1,78 @@
+"""Where the build tree and the environment say that LibTorch is. The loader looks in none of these places."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import layouts, names
+from crtcheck._model.binary import Binary, Pdb, Unreadable
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Origin, Unchecked
+from crtcheck._model.scenario import Route
+
+_TORCH_DIR = r'(?<![^\r\n])[ \t]*"?Torch_DIR"?(?::\w+)?[ \t]*=([^\r\n]*)'
+_LEVELS_UP = 8
+
+
+@frozen
+class _Hint:
+    """A folder as some file or variable names it."""
+
+    recorded: str
+    base: Path
+    origin: Origin
+    source: str
+
+
+def hinted_route(binary: Binary, binaries: Binaries) -> Route:
+    """The LibTorch folders that the hints lead to, the most telling first, and the hints that lead nowhere."""
+    files = binaries.files
+    folders = []
+    unchecked = []
+    for hint in (*_from_pdb(binary, binaries), *_from_cmake(binary, binaries), *_from_variables(binaries)):
+        if isinstance(hint, Unchecked):
+            unchecked.append(hint)
+            continue
+        path = files.locate(hint.recorded, hint.base)
+        if path and (folder := layouts.library_folder(path, files, binary.system)):
+            folders.append(files.folder(folder, hint.origin, f"through {hint.source}"))
+            continue
+        fault = "holds no LibTorch here" if files.environment.is_local(hint.recorded) else "is on the network"
+        what = f"the LibTorch named by {hint.source}"
+        unchecked.append(Unchecked(what=what, reason=f"{hint.recorded} {fault}", is_routine=hint.origin is Origin.PDB))
+    return Route(folders=folders, unchecked=unchecked)
+
+
+def _from_pdb(binary: Binary, binaries: Binaries) -> Iterator[_Hint]:
+    pdb = binaries.pdb_of(binary)
+    if not isinstance(pdb, Pdb):
+        return
+    libraries = map(PureWindowsPath, pdb.libraries)
+    folders = [str(library.parent) for library in libraries if library.stem.lower() in names.CORE]
+    for folder in dict.fromkeys(folders):
+        yield _Hint(recorded=folder, base=binary.path.parent, origin=Origin.PDB, source="the import library in the PDB")
+
+
+def _from_cmake(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecked]:
+    for folder in binary.path.parents[:_LEVELS_UP]:
+        cache = binaries.files.find(folder, "CMakeCache.txt")
+        if not cache:
+            continue
+        try:
+            match = re.search(_TORCH_DIR, binaries.files.read_text(cache))
+        except Unreadable as fault:
+            yield Unchecked(what=str(cache), reason=f"it {fault}")
+            return
+        value = match[1].strip() if match else ""
+        if value and not value.endswith("-NOTFOUND"):
+            yield _Hint(recorded=value, base=folder, origin=Origin.CMAKE, source=f"Torch_DIR in {cache}")
+        return
+
+
+def _from_variables(binaries: Binaries) -> Iterator[_Hint]:
+    environment = binaries.files.environment
+    for name in ("LIBTORCH", "Torch_DIR"):
+        if value := environment.variables.get(name.upper()):
+            base = environment.current_folder
+            yield _Hint(recorded=value, base=base, origin=Origin.VARIABLE, source=f"the {name} variable")

@@ -1,0 +1,141 @@
+"""Which LibTorch this is: its version, flavor and CUDA variant, from its libraries and from the tree around them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from crtcheck._abi import inspection, libstdcxx
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import names
+from crtcheck._model.abi import Abi
+from crtcheck._model.binary import Binary, System
+from crtcheck._model.libtorch import LibTorch
+
+_VERSION = r"(\d{1,3}\.\d{1,3}\.\d{1,3}[\w.]{0,40})(?:\+([\w.]{1,40}))?"
+_VERSION_FILES = {
+    "build-version": rf"\A\s*{_VERSION}",
+    "version.py": rf"__version__[^=\n]*= *['\"]{_VERSION}",
+    "share/cmake/Torch/TorchConfigVersion.cmake": rf'set\(PACKAGE_VERSION "{_VERSION}',
+}
+_VERSION_HEADERS = ("include/torch/headeronly/version.h", "include/torch/csrc/api/include/torch/version.h")
+_HEADER = r"TORCH_VERSION_MAJOR (\d{1,3})\b.*?TORCH_VERSION_MINOR (\d{1,3})\b.*?TORCH_VERSION_PATCH (\d{1,3})\b"
+_HEAD = 8192  # the patterns backtrack
+_OWN_NAMES = ("_ZN3c10", "_ZNK3c10")
+
+
+def abi_of(library: Binary, binaries: Binaries, *, with_pdb: bool = False) -> Abi:
+    """The ABI of one of LibTorch's libraries."""
+    if library.system is System.LINUX and names.stem(library.name) in ("c10", "torch_cpu", "torch"):
+        return Abi(runtime=libstdcxx.by_own_exports(library, _OWN_NAMES) or libstdcxx.by_imports(library))
+    abi = inspection.abi_of(library, binaries, with_pdb=False)
+    # A debug LibTorch's PDBs have gigabytes, and its assertions tell the level as well.
+    if abi.level and abi.level.observed:
+        return abi
+    return inspection.abi_of(library, binaries, with_pdb=with_pdb)
+
+
+def identify(libraries: Iterable[Binary], binaries: Binaries) -> LibTorch | None:
+    """The LibTorch that these libraries of one process belong to. The biggest core library stands for them all."""
+    by_stem = {names.stem(library.name): library for library in libraries}
+    core = [by_stem[stem] for stem in names.CORE if stem in by_stem]
+    if not core:
+        return None
+    main = core[0]
+    version, suffix = _version(core, binaries)
+    if suffix.startswith("git"):
+        version = f"{version}+{suffix}"
+    compute = suffix.removesuffix(".cxx11.abi")
+    if not re.fullmatch(r"cpu|cu\d+|rocm[\d.]+|xpu", compute):
+        compute = _compute(main, binaries)
+    flavors = (abi_of(library, binaries).flavor for library in core)
+    return LibTorch(
+        folder=main.path.parent,
+        system=main.system,
+        machine=main.machine,
+        flavor=next(filter(None, flavors), None),
+        version=version,
+        compute=compute,
+    )
+
+
+def in_folder(folder: Path, system: System, binaries: Binaries) -> LibTorch | None:
+    """The LibTorch whose libraries lie in this folder, as far as they can be read."""
+    libraries = []
+    for core in names.CORE:
+        path = binaries.files.find(folder, names.file_name(core, system))
+        if library := binaries.read_if_whole(path):
+            libraries.append(library)
+    return identify(libraries, binaries)
+
+
+def _version(core: list[Binary], binaries: Binaries) -> tuple[str | None, str]:
+    """The version, and what follows its plus sign."""
+    folder = core[0].path.parent
+    version, suffix = None, ""
+    if folder.name.lower() in ("lib", "bin"):
+        version, suffix = _version_of_tree(folder.parent, binaries.files)
+    for library in core:
+        embedded = _embedded_version(library, binaries)
+        if embedded and re.match(rf"{re.escape(embedded)}(?!\d)", version or ""):
+            break
+        if embedded:  # the DLL was copied into another release's tree, or out of its own
+            return embedded, ""
+    return version, suffix
+
+
+def _version_of_tree(root: Path, files: Files) -> tuple[str | None, str]:
+    for name, pattern in _VERSION_FILES.items():
+        text = files.text_or_nothing(root / name)[:_HEAD]
+        if text and (match := re.search(pattern, text)):
+            return match[1], match[2] or _cuda_of_package(text)
+    for name in _VERSION_HEADERS:
+        text = files.text_or_nothing(root / name)[:_HEAD]
+        if text and (match := re.search(_HEADER, text, re.DOTALL)):
+            return ".".join(match.groups()), ""
+    return None, ""
+
+
+def _cuda_of_package(version_py: str) -> str:
+    match = re.search(r"^cuda\b[^=\n]*= *['\"](\d+)\.(\d+)", version_py, re.MULTILINE)
+    return f"cu{match[1]}{match[2]}" if match else ""
+
+
+def _embedded_version(library: Binary, binaries: Binaries) -> str | None:
+    if names.stem(library.name) == "c10":
+        return None
+    return _build_option(library, b"TORCH_VERSION", _VERSION, binaries)
+
+
+def _build_option(library: Binary, name: bytes, pattern: str, binaries: Binaries) -> str | None:
+    """No DLL has a version resource, but MSVC puts each build option's value just before its name."""
+    if library.system is not System.WINDOWS:
+        return None
+    found = binaries.find_constant(library, [b"\0" + name + b"\0"])
+    if not found:
+        return None
+    value = found.before.rstrip(b"\0").rpartition(b"\0")[2]
+    match = re.fullmatch(pattern, value.decode("latin-1"), re.ASCII)
+    return match[1] if match else None
+
+
+def _compute(main: Binary, binaries: Binaries) -> str:
+    """The variant, from the files beside the main library and from those that it imports."""
+    file_names = [*binaries.files.listing(main.path.parent), *main.libraries]
+    stems = set(map(names.stem, file_names))
+    if "torch_hip" in stems:
+        return "rocm*"
+    if "torch_xpu" in stems:
+        return "xpu"
+    # A CUDA build's torch_cpu.dll imports the profiler, even where it was copied without torch_cuda.dll.
+    has_profiler = any(library.startswith("cupti") for library in main.libraries)
+    if stems.isdisjoint(names.GPU) and not has_profiler:
+        return "cpu"
+    listing = "\n".join(file_names)
+    if exact := re.search(r"^(?:nvrtc-builtins64_(\d+)\.dll|libnvrtc-builtins.*\.so\.(\d+)\.(\d+))", listing, re.M):
+        return "cu" + "".join(filter(None, exact.groups()))
+    if built := _build_option(main, b"CUDA_VERSION", r"(\d\d?\.\d)", binaries):
+        return "cu" + built.replace(".", "")
+    if major := re.search(r"^(?:cudart64_|libcudart.*\.so\.)(9|1\d)", listing, re.M):
+        return f"cu{major[1]}*"
+    return "cu*"

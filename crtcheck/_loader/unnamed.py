@@ -1,0 +1,56 @@
+"""Names that come with no library: finding who has them."""
+
+from collections.abc import Iterable, Sequence
+
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import names
+from crtcheck._loader.search import search
+from crtcheck._model.binary import Import
+from crtcheck._model.graph import Graph, Module
+from crtcheck._model.scenario import Scenario
+
+
+def not_in(modules: Iterable[Module], symbols: Iterable[str]) -> list[str]:
+    """The symbols that none of these modules exports."""
+    missing = list(symbols)
+    for module in modules:
+        if not missing:
+            break
+        exports = module.binary.exports
+        missing = [symbol for symbol in missing if symbol not in exports]
+    return missing
+
+
+class Spares:
+    """The libraries of the scenario's LibTorch, which an input may use without naming them."""
+
+    def __init__(self, graph: Graph, scenario: Scenario, binaries: Binaries) -> None:
+        self._root = graph.root
+        self._scenario = scenario
+        self._binaries = binaries
+        self._libraries: dict[str, Module | None] = {module.name: module for module in graph.libtorch_modules}
+
+    def imports_for(self, symbols: Sequence[str]) -> list[Import]:
+        """One library after another, for as long as a name of LibTorch's is left.
+
+        A library that has none of the names is among them too, since the rules look there for what was meant.
+        """
+        imports = []
+        for stem in names.ALL:
+            if not any(map(names.is_symbol, symbols)):
+                break
+            name = names.file_name(stem, self._root.binary.system)
+            if library := self._library(name):
+                used = tuple(symbol for symbol in symbols if symbol in library.binary.exports)
+                imports.append(Import(library=name, symbols=used, implied=True))
+                symbols = not_in([library], symbols)
+        return imports
+
+    def _library(self, name: str) -> Module | None:
+        """None unless it lies with the first one that was found."""
+        if name not in self._libraries:
+            first = next(filter(None, self._libraries.values()), None)
+            self._libraries[name] = None
+            if not first or name in first.folder.names:
+                self._libraries[name] = search(name, self._root, self._scenario, self._binaries).module
+        return self._libraries[name]

@@ -1,0 +1,79 @@
+"""What is being checked: a program, a library, a Python extension or a link, on Windows or on Linux."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+
+from crtcheck._model.binary import Binary
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Folder, Module, Origin, Unchecked
+
+
+@frozen
+class Route:
+    """Where one library is looked for."""
+
+    folders: Sequence[Folder] = ()
+    supplied: bool = False  # if none of them has the library, the system or Python does
+    unchecked: Sequence[Unchecked] = ()
+
+
+class Binding(Enum):
+    """How a name finds its definition."""
+
+    BY_IMPORT = auto()  # each import names its DLL
+    BY_SCOPE = auto()  # the first loaded library that has it
+    BY_LINKER = auto()
+
+
+@frozen
+class Habits:
+    """How a system's loader treats the files that it meets."""
+
+    ignores_case: bool
+    follows_system_libraries: bool
+    repeats_failed_searches: bool  # each importer has a search order of its own
+    library_noun: str
+    is_systems: Callable[[Binary, Folder, Module | None], bool]  # a file, where it was found, and its importer
+
+
+@frozen
+class Words:
+    """What the user has seen or will see when this scenario fails, and the terms that its fixes use."""
+
+    no_library: str
+    no_symbol: str
+    no_ordinal: str
+    no_definition: str  # of a name that may come from any module
+    bad_image: str
+    other_machine: str
+    other_width: str
+    mixed_machines: str  # among the inputs
+    delayed: str  # in place of the others, for a delay-loaded library
+    loader: str  # "Windows"
+    variable: str  # "PATH"
+    uses: str  # "loads"
+    expose: str  # how to make {folder} visible to {root}
+
+
+@frozen
+class Scenario:
+    """Chosen once for each input. All that differs between systems and kinds of input is in these fields."""
+
+    subject: str  # the input as the user named it
+    inputs: tuple[Binary, ...]
+    route: Callable[[str, Module], Route]  # a library's name and its importer
+    binding: Binding
+    habits: Habits
+    words: Words
+    search_is_known: bool = False  # no host can add a folder, so what is not found is really missing
+    unsearched: frozenset[Origin] = frozenset()  # folders that crtcheck searches and the real loader does not
+    preloads: tuple[str, ...] = ()  # libraries that the process has before it gets the input
+    libtorch: Folder | None = None  # named by the user, or loaded by `import torch`
+    is_python: bool = False  # its LibTorch is the one that `import torch` loads
+    has_unknown_host: bool = False  # which may define any name
+    expects_release: bool = False
+    unchecked: tuple[Unchecked, ...] = ()
+
+    @property
+    def root(self) -> Binary:
+        return self.inputs[0]

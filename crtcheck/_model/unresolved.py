@@ -1,0 +1,46 @@
+"""The symbols that nothing defines, sorted by cause so that each cause is reported once."""
+
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Module
+
+
+@frozen
+class Gap:
+    """Symbols that one module needs from some others."""
+
+    importer: Module
+    providers: tuple[Module, ...]
+    symbols: tuple[str, ...]
+    is_imported: bool  # from the one provider by name; otherwise any module may define them
+    is_libtorchs: bool
+    delayed: bool = False
+
+
+@frozen
+class Respelling:
+    """A missing symbol, and the export that is the same declaration in libstdc++'s other ABI."""
+
+    gap: Gap
+    symbol: str
+    export: str
+    provider: Module
+
+
+@frozen
+class Instance:
+    """A missing instance of a template of which LibTorch exports others."""
+
+    gap: Gap
+    symbol: str
+    template: str
+    argument: str
+    exported_arguments: tuple[str, ...]
+
+
+@frozen
+class Unresolved:
+    """Each missing symbol is under one cause."""
+
+    respellings: tuple[Respelling, ...] = ()
+    instances: tuple[Instance, ...] = ()
+    others: tuple[Gap, ...] = ()

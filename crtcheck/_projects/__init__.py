@@ -1,0 +1,1 @@
+"""MSBuild and CMake files in, settings out."""

@@ -1,0 +1,1 @@
+"""From the facts of each scenario to the public report."""

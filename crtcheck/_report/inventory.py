@@ -1,0 +1,100 @@
+"""What a scenario contributes to the report, apart from its findings."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from crtcheck._libtorch import names
+from crtcheck._model.binary import Kind
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge, Module, Origin, Role
+from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.report import Fact, LibTorchInfo, ModuleInfo
+
+
+def modules(facts: Facts) -> Iterator[ModuleInfo]:
+    """All that would be loaded or cannot be, without the system's own libraries."""
+    for module in filter(_is_shown, facts.graph.modules):
+        yield _loaded(facts, module)
+    failed: dict[str, Edge] = {}
+    for edge in reversed(facts.graph.edges):
+        if edge.failed:
+            failed[edge.name.lower()] = edge
+    for edge in failed.values():
+        yield ModuleInfo(
+            subject=facts.scenario.subject,
+            name=edge.name,
+            path=None,
+            needed_by=_nearest_shown(edge.importer),
+            found_by=None,
+            delay_loaded=edge.delayed,
+            _reason="cannot be loaded" if edge.rejected else "not found",
+        )
+
+
+def libtorches(facts: Facts) -> Iterator[LibTorchInfo]:
+    if libtorch := facts.libtorch:
+        info = _info(facts, libtorch, loaded=True)
+        if _is_the_input(facts.graph.root, libtorch):
+            yield dataclasses.replace(info, _is_input=True)
+        else:
+            yield dataclasses.replace(info, _description=info._description + _why_that_one(facts, libtorch))
+    if facts.linked_libtorch:
+        yield _info(facts, facts.linked_libtorch, loaded=False)
+
+
+def _loaded(facts: Facts, module: Module) -> ModuleInfo:
+    runtime, level = facts.runtime(module), facts.level(module)
+    return ModuleInfo(
+        subject=facts.scenario.subject,
+        name=module.name,
+        path=str(module.path),
+        needed_by=_nearest_shown(module.parent) if module.parent else None,
+        found_by=module.folder.origin.value,
+        machine=module.binary.machine,
+        runtime=Fact(runtime.name, runtime.observed, runtime.evidence) if runtime else None,
+        iterator_level=Fact(level.name, level.observed, level.evidence) if level else None,
+        delay_loaded=module.delayed,
+        shadows=tuple(str(copy.path) for copy in module.shadowed),
+        _reason=module.folder.reason,
+    )
+
+
+def _is_shown(module: Module) -> bool:
+    if module.parent is None:
+        return True
+    is_installed_runtime = module.role is Role.RUNTIME and module.folder.origin is Origin.SYSTEM
+    return not (module.role is Role.SYSTEM or is_installed_runtime)
+
+
+def _nearest_shown(module: Module) -> str:
+    """The path of this module, or of the first above it that the report lists."""
+    return str(next(filter(_is_shown, module.ancestry())).path)
+
+
+def _is_the_input(root: Module, libtorch: LibTorch) -> bool:
+    is_inside = root.path.parent == libtorch.folder and root.binary.kind is Kind.LIBRARY
+    return is_inside and (root.is_libtorch or libtorch.folder.name == "lib")
+
+
+def _why_that_one(facts: Facts, libtorch: LibTorch) -> str:
+    """As in " (on PATH; wins over C:/other)"."""
+    for module in facts.graph.libtorch_modules:
+        if names.stem(module.name) in names.CORE and module.path.parent == libtorch.folder:
+            losers = [copy.folder.path for copy in module.shadowed if not copy.folder.origin.is_hint]
+            if losers:
+                return f" ({module.folder.reason}; wins over {losers[0]})"
+            return f" ({module.folder.reason})"
+    return ""
+
+
+def _info(facts: Facts, libtorch: LibTorch, *, loaded: bool) -> LibTorchInfo:
+    return LibTorchInfo(
+        subject=facts.scenario.subject,
+        path=str(libtorch.folder),
+        version=libtorch.version,
+        flavor=libtorch.flavor.value if libtorch.flavor else None,
+        compute=None if "*" in libtorch.compute else libtorch.compute,
+        machine=libtorch.machine,
+        loaded=loaded,
+        _description=f"the {libtorch.label} in {libtorch.folder}",
+    )

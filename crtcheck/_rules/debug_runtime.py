@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from crtcheck._abi.runtime_dlls import runtime_dll
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module, Role
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, severity
+from crtcheck._rules.shared.wording import chain, loaded_from, named
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    if not facts.scenario.expects_release:
+        return
+    users = _users(facts)
+    if not users:
+        return
+    chains = [chain(module, runtime) for module, runtime in list(users.items())[:4]]
+    yield Problem(
+        severity=severity(True, *users),
+        message=f"a release was expected, but the debug runtime is needed by {named(users)}",
+        files=[module.path for module in users],
+        details=[
+            *chains,
+            *loaded_from(facts, *users),
+            "It may not be redistributed, and without Visual Studio its DLLs are missing (0xC0000135).",
+        ],
+        fixes=[Fix(f"ship Release builds of {named(users)}")],
+    )
+
+
+def _users(facts: Facts) -> dict[Module, str]:
+    """Each module that needs a debug runtime, and the first part of it that it imports."""
+    users = {}
+    for module in facts.graph.modules:
+        if facts.flavor(module) is Flavor.DEBUG:
+            users[module] = "its built-in debug runtime"
+    for edge in reversed(facts.graph.edges):
+        dll = runtime_dll(edge.name)
+        if dll and dll.flavor is Flavor.DEBUG and edge.importer.role is not Role.RUNTIME:
+            users[edge.importer] = edge.name
+    return users
+
+
+RULE = Rule(
+    name="debug-runtime",
+    check=_check,
+    summary="With --expect release, something needs the debug runtime",
+    description="The debug runtime may not be redistributed. Such a program starts on the developer's PC and on "
+    "GitHub's runners, and nowhere else. An error.",
+    near_miss="Any run without --expect release.",
+    remedy="Ship Release builds of the program and of each DLL.",
+)

@@ -1,0 +1,91 @@
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crtcheck._libtorch import advice, faults
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module
+from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, severity
+from crtcheck._rules.shared.placement import installing
+from crtcheck._rules.shared.wording import chain, listed, loaded_from
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    libtorch = facts.libtorch
+    if not (libtorch and facts.graph.libtorch_modules):
+        return
+    if faults.fault_of(libtorch) is faults.ABORTS and not _must_leave_it_anyway(facts):
+        yield _aborts(facts, libtorch)
+    for module in facts.graph.modules:
+        match = re.fullmatch(r"mkl_core((?:\.\d+)?\.dll)", module.name.lower())
+        if match and any(ancestor.is_libtorch for ancestor in module.ancestry()):
+            yield from _missing_kernels(facts, libtorch, module, match[1])
+
+
+def _must_leave_it_anyway(facts: Facts) -> bool:
+    """A Release program must, which crt-mismatch says."""
+    for edge in facts.graph.edges:
+        if edge.provider and edge.provider.is_libtorch and facts.flavor(edge.importer) is Flavor.RELEASE:
+            return True
+    return False
+
+
+def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
+    modules = facts.graph.libtorch_modules
+    then = installing(modules[0])
+    if facts.scenario.expects_release:
+        fixes = advice.download(replace(libtorch, flavor=Flavor.RELEASE), f"switch to Release, {then}")
+    else:
+        fixes = [*advice.nearest(libtorch, faults.ABORTS.cured_in, then), Fix(advice.USE_RELEASE_RUNTIME)]
+    return Problem(
+        severity=severity(True, *modules),
+        message=f"the {libtorch.label} calls abort() in torch::where, cat and stack, even in a Debug program",
+        files=[module.path for module in modules],
+        details=[
+            *loaded_from(facts, *modules),
+            "An assertion in its IListRefIterator always fails. The 1.13 releases are free of that.",
+        ],
+        fixes=fixes,
+    )
+
+
+def _missing_kernels(facts: Facts, libtorch: LibTorch, core: Module, suffix: str) -> Iterator[Problem]:
+    """MKL picks a kernel for the processor at its first call, so no import table names one."""
+    visible = {name for folder in (core.folder, *facts.graph.folders) for name in folder.names}
+    lacking = []
+    for family in ("mkl_", "mkl_vml_"):
+        if visible.isdisjoint([f"{family}def{suffix}", f"{family}avx2{suffix}"]):
+            lacking.append(f"{family}def{suffix}")
+    if not lacking:
+        return
+    package = "the PyPI package mkl" + (" 2021.4" if suffix == ".1.dll" else ", in the same version")
+    fixes = [
+        Fix(f"copy the mkl_*{suffix} kernels (def, avx2, vml_def and the rest) from {package} to {core.folder.path}")
+    ]
+    if libtorch.release and libtorch.release < (2, 4, 1):
+        fixes += advice.nearest(libtorch, faults.NO_MKL_KERNELS.cured_in, "and rebuild against it")
+    yield Problem(
+        severity=severity(True, core),  # MKL delay-loads its own core, but always needs it
+        message=f"{core.name} has no kernels beside it, such as {listed(lacking)}",
+        files=[core.path],
+        details=[
+            *loaded_from(facts, core),
+            chain(core),
+            f'MKL ends the program with "Cannot load {lacking[0]}" at its first use.',
+        ],
+        fixes=fixes,
+    )
+
+
+RULE = Rule(
+    name="faulty-libtorch",
+    check=_check,
+    summary="This LibTorch download is known to fail",
+    description="The Debug 1.12 aborts in where, cat and stack. Some downloads have MKL's core DLL without the "
+    "kernels that it loads at run time. An error.",
+    near_miss="The Release 1.12.",
+    remedy="Move to a later release, or add the kernels from the PyPI package mkl.",
+)

@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+
+from crtcheck._abi import level
+from crtcheck._model.abi import Level
+from crtcheck._model.facts import Crossing, Facts
+from crtcheck._model.graph import Module
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, severity
+from crtcheck._rules.shared import crossings, directives
+from crtcheck._rules.shared.placement import better_copy
+from crtcheck._rules.shared.wording import loaded_from
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    keys = directives.conflicting_keys(facts)
+    if level.KEY in keys and keys[0] not in directives.RUNTIME_KEYS:
+        yield directives.conflict(facts, level.KEY, [level.KEY])
+    differing = []
+    for crossing in facts.crossings:
+        has_one_runtime = crossing.ours.abi == crossing.theirs.abi
+        if has_one_runtime and crossings.differ_in_layout(facts, crossing.importer, crossing.provider):
+            differing.append(crossing)
+    for group in crossings.by_provider(differing):
+        ours, theirs = facts.level(group[0].importer), facts.level(group[0].provider)
+        if ours and theirs:
+            yield _mismatch(facts, group, ours, theirs)
+
+
+def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -> Problem:
+    lead = group[0]
+    sides = crossings.sides(group)
+    odd, odd_level = lead.importer, ours
+    if level.has_default_layout(ours, lead.ours):
+        odd, odd_level = lead.provider, theirs
+    details = loaded_from(facts, *sides) + crossings.consequence(facts, group)
+    if odd_level.override:
+        details.append(f"The level of {odd.name} comes from {odd_level.override}.")
+    is_official = lead.provider.is_libtorch and bool(facts.libtorch and facts.libtorch.release)
+    is_proven = ours.observed and (theirs.observed or is_official)
+    if not is_proven:
+        unproven = lead.provider if ours.observed else lead.importer
+        details.append(f"This is a warning because the level of {unproven.name} is not proven.")
+
+    def is_right(copy: Module, _: Module) -> bool:
+        return crossings.would_fit(facts, lead, copy) and not crossings.differ_in_layout(facts, lead.importer, copy)
+
+    provider = crossings.provider_name(facts, group)
+    rebuild = Fix(f"remove {level.MACROS} from the flags and sources of {odd.name}, and rebuild it")
+    return Problem(
+        severity=severity(is_proven, lead.provider),
+        message=f"{lead.importer.name} has _ITERATOR_DEBUG_LEVEL {ours.name}, but {provider} has {theirs.name}",
+        files=[module.path for module in sides],
+        details=details,
+        fixes=[*better_copy([lead.provider], is_right), rebuild],
+        table=crossings.comparison(facts, sides),
+        separate=crossings.other_libraries(group),
+    )
+
+
+RULE = Rule(
+    name="iterator-debug-level",
+    check=_check,
+    summary="Two Debug or two Release modules differ in _ITERATOR_DEBUG_LEVEL",
+    description="Levels 1 and 2 add a pointer to std::string and to most containers. The level shows in a PDB, in an "
+    "object's directives and in the assertions of a debug image. An error if both levels are seen, or if "
+    "one is and the other side is an official LibTorch. A warning if one is only the default.",
+    near_miss="Level 1 against 2 across DLLs; an image that shows no level; a stale or damaged PDB.",
+    remedy="Leave _ITERATOR_DEBUG_LEVEL, _HAS_ITERATOR_DEBUGGING and _SECURE_SCL undefined.",
+)

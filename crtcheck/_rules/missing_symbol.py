@@ -1,0 +1,148 @@
+import itertools
+from collections.abc import Iterator
+
+from crtcheck import _symbols
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge, Module, Role
+from crtcheck._model.report import Fix
+from crtcheck._model.unresolved import Gap
+from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
+from crtcheck._rules.shared import redistributable
+from crtcheck._rules.shared.gaps import failure
+from crtcheck._rules.shared.placement import better_copy
+from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
+
+_SHOWN = 3
+_MOST_COMPARED = 400
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    edges = [edge for edge in facts.graph.edges if edge.missing_versions]
+    for library, group in grouped(edges, lambda edge: edge.provider).items():
+        if library:
+            yield _missing_versions(facts, library, group)
+    for gaps in grouped(facts.unresolved.others, lambda gap: (gap.delayed, gap.is_libtorchs or gap.providers)).values():
+        yield _missing_names(facts, gaps)
+
+
+def _missing_versions(facts: Facts, library: Module, edges: list[Edge]) -> Problem:
+    versions = [version for edge in edges for version in edge.missing_versions]
+    importers = [edge.importer for edge in edges]
+    if versions[0].startswith("GLIBC_"):
+        newer = Fix("run it on a newer system")
+    else:
+        newer = Fix(f"let it load a newer {library.name} than {library.path}")
+    return Problem(
+        severity=severity(True, *importers),
+        message=f"{library.name} is too old for {named(importers)}: it lacks {listed(versions)}",
+        files=[module.path for module in (library, *importers)],
+        details=[
+            *loaded_from(facts, library),
+            chain(importers[0], library.name),
+            f'The loader says "version `{versions[0]}\' not found".',
+        ],
+        fixes=[newer, Fix(f"build {named(importers)} on this system")],
+    )
+
+
+def _missing_names(facts: Facts, gaps: list[Gap]) -> Problem:
+    lead = gaps[0]
+    importers = unique(gap.importer for gap in gaps)
+    providers = []
+    if lead.is_libtorchs or lead.is_imported:  # otherwise nothing says which library should have them
+        providers = unique(module for gap in gaps for module in gap.providers)
+    sample = _sample(gaps)
+    details = [f"missing: {_symbols.readable(symbol)}" for symbol in sample]
+    details += _nearest(sample)
+    details += loaded_from(facts, *providers)
+    if lead.is_imported:
+        details.append(chain(lead.importer, *(module.name for module in providers)))
+    elif lead.importer.parent:
+        details.append(chain(lead.importer))
+    details.append(failure(facts, lead))
+
+    def has_them(copy: Module, winner: Module) -> bool:
+        wanted = (symbol for gap in gaps if winner in gap.providers for symbol in gap.symbols)
+        return all(symbol in copy.binary.exports for symbol in wanted)
+
+    return Problem(
+        severity=severity(not lead.delayed, *providers, *importers),
+        message=_message(facts, gaps, importers, providers),
+        files=[module.path for module in importers + providers],
+        details=details,
+        fixes=better_copy(providers, has_them) + _rebuild(lead, providers),
+    )
+
+
+def _message(facts: Facts, gaps: list[Gap], importers: list[Module], providers: list[Module]) -> str:
+    symbols = {symbol for gap in gaps for symbol in gap.symbols}
+    needed = f"{counted(len(symbols), 'symbol')} needed by {named(importers)}"
+    if gaps[0].is_libtorchs and facts.libtorch:
+        return f"the {facts.libtorch.label} does not export {needed}, likely built against another version"
+    if providers:
+        return f"{providers[0].name} does not export {needed}"
+    return f"no loaded library defines {needed}"
+
+
+def _sample(gaps: list[Gap]) -> dict[str, Gap]:
+    """A few of the symbols, from each library in turn."""
+    pairs = []
+    for index in range(_SHOWN):
+        pairs += [(gap.symbols[index], gap) for gap in gaps if index < len(gap.symbols)]
+    return dict(pairs[:_SHOWN])
+
+
+def _nearest(sample: dict[str, Gap]) -> list[str]:
+    """A line with an overload of one of the names shown, or for a C name a similar one."""
+    import difflib
+
+    for versioned, gap in sample.items():
+        symbol = _symbols.unversioned(versioned)
+        text = _symbols.readable(symbol)
+        exports = [_symbols.readable(export) for export in itertools.islice(_alike(symbol, gap), _MOST_COMPARED)]
+        cutoff = 0.0 if _symbols.is_cpp(symbol) else 0.7
+        for match in difflib.get_close_matches(text, exports, n=1, cutoff=cutoff):
+            if match == text:
+                return [f"nearest export: {match}, with another const, access or result"]
+            return [f"nearest export: {match}"]
+    return []
+
+
+def _alike(symbol: str, gap: Gap) -> Iterator[str]:
+    """The exports with the same C++ name, or with the same start as a C name."""
+    for module in gap.providers:
+        exports = module.binary.exports
+        if not _symbols.is_cpp(symbol):
+            yield from (export for export in exports.containing(symbol[:3]) if export.startswith(symbol[:3]))
+            continue
+        for export in itertools.islice(_symbols.namesakes(symbol, exports), _MOST_COMPARED):
+            if _symbols.parse(export).qualified == _symbols.parse(symbol).qualified:
+                yield export
+
+
+def _rebuild(gap: Gap, providers: list[Module]) -> list[Fix]:
+    importer = gap.importer.name
+    if not providers:
+        text = f"link {importer} with the library or source file that defines them, in the version it was built for"
+        return [Fix(text)]
+    provider = providers[0]
+    if provider.role is Role.RUNTIME:
+        return [redistributable.update(provider)]
+    if gap.importer.is_libtorch:
+        return [Fix(f"use the {provider.name} from LibTorch's own lib folder, in place of {provider.path}")]
+    library = "LibTorch" if gap.is_libtorchs else provider.name
+    return [
+        Fix(f"{importer} was built against another {library} version: rebuild it against this one"),
+        Fix(f"use the {library} version that it was built against"),
+    ]
+
+
+RULE = Rule(
+    name="missing-symbol",
+    check=_check,
+    summary="A library lacks a symbol that is imported from it",
+    description="A name or ordinal is not exported, or on Linux a version such as GLIBC_2.34 is absent. An error, or "
+    "a warning if it is delay-loaded.",
+    near_miss="Forwarded exports; weak symbols; Python's own symbols; another version that has all that is needed.",
+    remedy="Rebuild against the library that is loaded, or load the version that you built against.",
+)

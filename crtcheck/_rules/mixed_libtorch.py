@@ -1,0 +1,85 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crtcheck import _symbols
+from crtcheck._libtorch import advice
+from crtcheck._model.facts import Facts, Mixture
+from crtcheck._model.graph import Module, Origin
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, severity, unique
+from crtcheck._rules.shared.crossings import comparison
+from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    mixture = facts.mixture
+    if not mixture:
+        return
+    modules = facts.graph.libtorch_modules
+    flavors = [flavor.label for flavor in map(facts.flavor, mixture.flavored) if flavor]
+    cause = f"mix {listed(flavors)} builds" if flavors else "come from different releases"
+    has_levels = any(map(facts.level, mixture.flavored))
+    yield Problem(
+        severity=severity(True, *modules),
+        message=f"the LibTorch libraries that would be loaded {cause}",
+        files=[module.path for module in modules],
+        details=[*loaded_from(facts, *modules), *_consequence(facts, mixture)],
+        fixes=_fixes(facts),
+        table=comparison(facts, mixture.flavored) if has_levels else (),
+    )
+
+
+def _consequence(facts: Facts, mixture: Mixture) -> list[str]:
+    if not mixture.unsatisfied:
+        return ["They lay out std::string differently: expect 0xC0000005, or 0xC0000142 or WinError 1114 at start."]
+    importer, symbols = mixture.unsatisfied[0]
+    lacking = []
+    for edge in facts.graph.edges:
+        if edge.importer is importer and edge.missing and edge.provider:
+            lacking.append(edge.provider)
+    return [
+        f"{importer.name} misses {counted(len(symbols), 'symbol')} in {named(lacking) or 'the others'}, such as:",
+        f"  {_symbols.readable(symbols[0])}",
+        chain(importer),
+        facts.scenario.words.no_symbol,
+    ]
+
+
+def _fixes(facts: Facts) -> list[Fix]:
+    modules = facts.graph.libtorch_modules
+    root = facts.graph.root
+    stale = _hiding_the_others_copies(modules)
+    rest = [module for module in modules if module not in stale]
+    if stale and rest and all(facts.flavor(module) in (None, facts.flavor(root)) for module in rest):
+        hiding = f"{named(stale)} from {stale[0].folder.path}"
+        return [Fix(f"remove the stale {hiding}, so that all come from {rest[0].folder.path}")]
+    flavor = None if root.is_libtorch else facts.flavor(root)
+    download = f"{flavor.label} LibTorch download" if flavor else "LibTorch download"
+    folders = listed(module.folder.path for module in modules)
+    fixes = [Fix(f"take all of them from one {download}, in place of those in {folders}")]
+    libtorch = facts.libtorch
+    if libtorch and libtorch.release and not facts.scenario.is_python:
+        fixes += advice.download(replace(libtorch, flavor=flavor or libtorch.flavor), "and take them from it")
+    return fixes
+
+
+def _hiding_the_others_copies(modules: list[Module]) -> list[Module]:
+    """Those that win over a copy in a folder from which others are loaded."""
+    folders = unique(module.folder.path for module in modules)
+    hiding = []
+    for module in modules:
+        if module.folder.origin is not Origin.SYSTEM and any(copy.folder.path in folders for copy in module.shadowed):
+            hiding.append(module)
+    return hiding
+
+
+RULE = Rule(
+    name="mixed-libtorch",
+    check=_check,
+    summary="The LibTorch libraries come from different downloads",
+    description="Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a "
+    "stale c10.dll beside the program. An error, which replaces the missing symbols and mismatches that "
+    "it causes.",
+    near_miss="Copies in different folders that fit each other.",
+    remedy="Take all of them from one download.",
+)

@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module
+from crtcheck._model.report import Fix, Severity
+from crtcheck._rules.rule import Problem, Rule
+from crtcheck._rules.shared.wording import chain, named
+
+_RUNTIMES = ("libiomp5.", "libiomp5md.", "libomp.", "libomp140.", "libomp140d.")
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    runtimes = [module for module in facts.graph.modules if module.name.lower().startswith(_RUNTIMES)]
+    own = [module for module in runtimes if not _stands_for_another(module, runtimes)]
+    if len({module.binary.soname or module.name for module in own}) > 1:
+        yield Problem(
+            severity=Severity.WARNING,
+            message=f"two OpenMP runtimes would be loaded: {named(own)}",
+            files=[module.path for module in own],
+            details=[*map(chain, own), 'The second to start ends the program with "OMP: Error #15".'],
+            fixes=[Fix("build every part against one OpenMP runtime, or without OpenMP")],
+        )
+
+
+def _stands_for_another(module: Module, runtimes: list[Module]) -> bool:
+    """conda's libiomp5md.dll only forwards to libomp.dll."""
+    forwarded_to = [target.rpartition(".")[0] for target in module.binary.forwarders.values()]
+    targets = {name.lower().removesuffix(".dll") for name in forwarded_to + module.binary.libraries}
+    return any(other.name.lower().removesuffix(".dll") in targets for other in runtimes)
+
+
+RULE = Rule(
+    name="openmp-conflict",
+    check=_check,
+    summary="Two OpenMP runtimes would be loaded",
+    description="Two of libiomp5md, libomp and libomp140 are in one process, and the second to start ends it. A "
+    "warning.",
+    near_miss="vcomp140 beside one of them; a second file that is not loaded, or that only forwards to the first.",
+    remedy="Build every part against one OpenMP runtime.",
+)

@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from crtcheck._abi import mutex
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module
+from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared import redistributable
+from crtcheck._rules.shared.wording import chain, loaded_from, named
+
+_CRASHES = "The first std::mutex lock crashes: 0xC0000005, or 0xC0000142 or WinError 1114 while a DLL initialises."
+_UNSUPPORTED = "Microsoft supports only a runtime at least as new as the toolset, though this one may well work."
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    edges = filter(mutex.is_into_cpp_runtime, facts.graph.edges)
+    for library, group in grouped(edges, lambda edge: edge.provider).items():
+        version = library.binary.file_version if library else None
+        if not (library and version):
+            continue
+        crashing = [edge.importer for edge in group if mutex.crashes_at_first_lock(edge)]
+        newer = [
+            edge.importer for edge in group if _visual_studio(edge.importer.binary.linker) > _visual_studio(version)
+        ]
+        if crashing:
+            yield _too_old(facts, library, version, crashing, is_proven=True)
+        elif newer and not any(edge.missing for edge in group):  # missing-symbol has the proof then
+            yield _too_old(facts, library, version, newer, is_proven=False)
+
+
+def _too_old(facts: Facts, library: Module, version: tuple[int, int], users: list[Module], is_proven: bool) -> Problem:
+    toolset = max(module.binary.linker for module in users)
+    return Problem(
+        severity=severity(is_proven, *users),
+        message=f"{library.name} {_dotted(version)} is too old for {named(users)} (toolset {_dotted(toolset)})",
+        files=[module.path for module in (library, *users)],
+        details=[*loaded_from(facts, library), chain(users[0], library.name), _CRASHES if is_proven else _UNSUPPORTED],
+        fixes=[redistributable.update(library)],
+    )
+
+
+def _visual_studio(version: tuple[int, int]) -> tuple[int, int]:
+    """What all versions of one series share: 14.2x is one, and 14.3x the next."""
+    return version[0], version[1] // 10
+
+
+def _dotted(version: tuple[int, int]) -> str:
+    return f"{version[0]}.{version[1]:02}"
+
+
+RULE = Rule(
+    name="outdated-runtime",
+    check=_check,
+    summary="The msvcp140.dll that would be loaded is too old",
+    description="Code from toolset 14.40 or later crashes at its first std::mutex lock on a runtime before 14.38: an "
+    "error. Otherwise a runtime from an earlier Visual Studio than the toolset (14.2x for 14.3x) is a "
+    "warning.",
+    near_miss="A runtime that was not found, on another system. With _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR it is no "
+    "error.",
+    remedy="Replace the old copy, or install the latest Visual C++ Redistributable.",
+)

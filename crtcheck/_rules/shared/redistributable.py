@@ -1,0 +1,18 @@
+"""How to get a newer Visual C++ runtime."""
+
+from crtcheck._abi.runtime_dlls import runtime_dll
+from crtcheck._model.abi import Flavor
+from crtcheck._model.graph import Module, Origin
+from crtcheck._model.report import Fix
+
+URL = "https://learn.microsoft.com/en-us/cpp/windows/latest-supported-vc-redist"
+
+
+def update(library: Module) -> Fix:
+    if library.folder.origin is not Origin.SYSTEM:
+        text = f"replace the runtime DLLs in {library.folder.path} with current ones, or let the system's load"
+        return Fix(text, URL)
+    dll = runtime_dll(library.name)
+    if dll and dll.flavor is Flavor.DEBUG:
+        return Fix("update Visual Studio, which installs the debug runtime")
+    return Fix("install the latest Visual C++ Redistributable", URL)

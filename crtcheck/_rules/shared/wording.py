@@ -1,0 +1,65 @@
+"""The phrases that rules share."""
+
+from collections.abc import Iterable
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge, Module
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import grouped, unique
+
+_LONGEST_CHAIN = 6
+_MOST_CHAINS = 4
+
+
+def listed(items: Iterable[object], most: int = 4) -> str:
+    """As in "a, b and c", or past `most`, "a, b and 7 more"."""
+    words = unique(map(str, items))
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def named(modules: Iterable[Module], most: int = 4) -> str:
+    return listed((module.name for module in modules), most)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def chain(importer: Module, *names: str) -> str:
+    """The way from the input to a module, and on to these names."""
+    steps = [module.name for module in importer.ancestry()]
+    steps.reverse()
+    if len(steps) > _LONGEST_CHAIN:
+        steps[3:-2] = ["..."]
+    if names:
+        steps.append(listed(names))
+    return "chain: " + " -> ".join(steps)
+
+
+def chains(edges: Iterable[Edge]) -> list[str]:
+    """One for each of the first few importers."""
+    groups = list(grouped(edges, lambda edge: edge.importer).values())
+    return [chain(group[0].importer, *(edge.name for edge in group)) for group in groups[:_MOST_CHAINS]]
+
+
+def loaded_from(facts: Facts, *modules: Module) -> list[str]:
+    """Lines that say where these modules were found, and why there."""
+    found = [module for module in modules if module.parent]
+    lines = []
+    for folder, group in grouped(found, lambda module: str(module.folder)).items():
+        lines.append(f"{named(group)}: from {folder}")
+    if any(module.folder.origin.is_guess for module in modules):
+        lines.append("Nothing proves that a copy found through a hint is the one in use.")
+    linked = facts.linked_libtorch
+    if linked and any(module.is_libtorch for module in modules):
+        lines.append(f"{facts.graph.root.name} was linked with the {linked.label} in {linked.folder}")
+    return lines
+
+
+def expose(facts: Facts, folder: object) -> Fix:
+    """How to let this scenario's loader see a folder."""
+    return Fix(facts.scenario.words.expose.format(folder=folder, root=facts.graph.root.name))

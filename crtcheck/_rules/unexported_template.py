@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.report import Fix
+from crtcheck._model.unresolved import Instance
+from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
+from crtcheck._rules.shared.gaps import failure
+from crtcheck._rules.shared.wording import listed
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    for importer, group in grouped(facts.unresolved.instances, lambda instance: instance.gap.importer).items():
+        lead = group[0]
+        used = listed(f"{instance.template}<{instance.argument}>" for instance in group)
+        function = _function(lead)
+        kinds = "element types" if "data_ptr" in function or function == "item" else "these types"
+        exported = listed(sorted(lead.exported_arguments, key=lambda argument: (len(argument), argument)), most=8)
+        yield Problem(
+            severity=severity(True, *lead.gap.providers),
+            message=f"{importer.name} uses {used}, which LibTorch does not have",
+            files=[importer.path],
+            details=[
+                f"symbol: {lead.symbol}",
+                f"LibTorch has {function} for {kinds} only: {exported}.",
+                failure(facts, lead.gap),
+                "The fault is in the source: rebuilding or reinstalling will not help.",
+            ],
+            fixes=[Fix("; ".join(unique(map(_rewrite, group))))],
+        )
+
+
+def _function(instance: Instance) -> str:
+    return instance.template.rpartition("::")[2]
+
+
+def _rewrite(instance: Instance) -> str:
+    function, argument = _function(instance), instance.argument
+    if argument.endswith("*"):
+        element = argument.rstrip("* ")
+        return f"call {function}<{element}>(), which gives one flat array; for rows, use accessor<{element}, 2>()"
+    if argument.endswith("long"):
+        exact = "uint64_t" if argument.startswith("unsigned") else "int64_t"
+        return f"write {function}<{exact}>: {argument} is another type here"
+    return f"call {function} with the tensor's own element type in place of {argument}, and convert the result"
+
+
+RULE = Rule(
+    name="unexported-template",
+    check=_check,
+    summary="The source uses a template instance that LibTorch does not have",
+    description="LibTorch exports templates such as data_ptr<T> for its element types only. data_ptr<float*>, or "
+    "data_ptr<long> on Windows, compiles and then has no definition. An error.",
+    near_miss="An instance that another LibTorch version had, which is a missing-symbol.",
+    remedy="Change the source: data_ptr<float>() gives a flat array, and int64_t replaces long.",
+)

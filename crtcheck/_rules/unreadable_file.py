@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared.wording import chains
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    words = facts.scenario.words
+    edges = [edge for edge in facts.graph.edges if edge.rejected and edge.rejected[0].fault]
+    for group in grouped(edges, lambda edge: edge.rejected[0].path).values():
+        copy = group[0].rejected[0]
+        delayed = all(edge.delayed for edge in group)
+        yield Problem(
+            severity=severity(not (delayed or copy.folder.origin.is_guess), group[0].importer),
+            message=f"{copy.path.name} {copy.fault}",
+            files=[copy.path],
+            details=[f"found in {copy.folder}", *chains(group[:1]), words.delayed if delayed else words.bad_image],
+            fixes=[Fix(f"copy, unpack or download {copy.path} again")],
+        )
+
+
+RULE = Rule(
+    name="unreadable-file",
+    check=_check,
+    summary="A library that would be loaded is broken",
+    description="The file that wins the search is truncated, damaged, a Git LFS pointer or no binary. An error, or a "
+    "warning if it is delay-loaded.",
+    near_miss="A broken copy that loses the search.",
+    remedy="Copy, unpack or download it again.",
+)

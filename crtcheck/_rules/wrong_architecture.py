@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crtcheck._libtorch import advice, names
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge, Module, Origin
+from crtcheck._model.report import Fix, Severity
+from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared.wording import chains, listed, named
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    yield from _among_inputs(facts)
+    edges = [edge for edge in facts.graph.edges if edge.failed and edge.rejected]
+    for group in grouped(edges, lambda edge: edge.rejected[0].folder.path).values():
+        readable = [edge for edge in group if edge.rejected[0].module]
+        if readable and (other := readable[0].rejected[0].module):
+            yield _no_copy_fits(facts, readable, other)
+
+
+def _among_inputs(facts: Facts) -> Iterator[Problem]:
+    inputs = facts.graph.inputs
+    machines = [module.binary.machine for module in inputs if module.binary.machine != "any"]
+    odd = [module for module in inputs if machines and not module.binary.runs_on(machines[0])]
+    if odd:
+        yield Problem(
+            severity=Severity.ERROR,
+            message=f"{inputs[0].name} is built for {machines[0]}, but {named(odd)} for {odd[0].binary.machine}",
+            files=[module.path for module in (inputs[0], *odd)],
+            details=[facts.scenario.words.mixed_machines],
+            fixes=[Fix(f"get or build {named(odd)} for {machines[0]}")],
+        )
+
+
+def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
+    root = facts.graph.root
+    ours, theirs = root.binary.machine, other.binary.machine
+    wanted = listed(edge.name for edge in edges)
+    delayed = all(edge.delayed for edge in edges)
+    origin = other.folder.origin
+    is_by_chance = origin.is_guess or (origin is Origin.PATH and not facts.scenario.search_is_known)
+    words = facts.scenario.words
+    failure = words.other_width if "x86" in (ours, theirs) else words.other_machine
+    if any(names.is_library(edge.name) for edge in edges):
+        fixes = _libtorch_for(facts, ours)
+    else:
+        fixes = [Fix(f"get or build {wanted} for {ours}"), Fix(f"build {root.name} for {theirs}")]
+    return Problem(
+        severity=severity(not (delayed or is_by_chance), edges[0].importer),
+        message=f"{root.name} is built for {ours}, but {wanted} for {theirs}",
+        files=[root.path, *(copy.path for edge in edges for copy in edge.rejected)],
+        details=[
+            f"found in {other.folder}, and no copy for {ours} follows",
+            *chains(edges),
+            words.delayed if delayed else failure,
+        ],
+        fixes=fixes,
+        separate=[edge.name for edge in edges if not names.is_library(edge.name)],
+    )
+
+
+def _libtorch_for(facts: Facts, machine: str) -> list[Fix]:
+    root = facts.graph.root
+    rejected = facts.rejected_libtorch
+    if machine == "x86":
+        return [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")]
+    if not rejected:
+        return [advice.from_download_page(facts.flavor(root), f"for {machine}")]
+    wanted = replace(rejected, machine=machine, flavor=facts.flavor(root) or rejected.flavor)
+    return advice.download(wanted, "and use it in place of this one")
+
+
+RULE = Rule(
+    name="wrong-architecture",
+    check=_check,
+    summary="A library is built for another processor",
+    description="Every copy of a needed library is for another machine, or the inputs of a link differ in theirs. An "
+    "error, or a warning if it is delay-loaded.",
+    near_miss="A right copy later in the search; ARM64EC and ARM64X files; .NET's AnyCPU.",
+    remedy="Build everything for one machine. There is no 32-bit LibTorch.",
+)

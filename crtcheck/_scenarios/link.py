@@ -1,0 +1,64 @@
+"""Objects and libraries that are yet to be linked.
+
+Search order, for the shared libraries that they stand for or need: beside the named libraries, then as for a program.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import hints, layouts
+from crtcheck._model.binary import Binary, Kind, System
+from crtcheck._model.graph import Folder, Origin, Unchecked
+from crtcheck._model.scenario import Binding, Scenario
+from crtcheck._scenarios import linux_system, windows_system, words
+from crtcheck._scenarios.options import Options
+
+
+def scenario(subject: str, inputs: Sequence[Binary], options: Options, binaries: Binaries) -> Scenario:
+    root = inputs[0]
+    beside = _beside_libraries(inputs, binaries.files)
+    libtorch, unchecked = _libtorch(root, beside, options, binaries)
+    named = replace(options, libtorch=libtorch).folders
+    if root.system is System.WINDOWS:
+        system = windows_system.WindowsSystem(root, binaries.files)
+        rest = [system.current_folder(), *named, *system.path()]
+        route = windows_system.StandardSearch(root, system, binaries, beside, rest).route
+        habits, terms = windows_system.HABITS, words.WINDOWS_LINK
+    else:
+        search = linux_system.GlibcSearch(root, binaries, named)
+        route = search.route
+        habits, terms = linux_system.HABITS, words.LINUX_LINK
+        unchecked += search.unchecked()
+    return Scenario(
+        subject=subject,
+        inputs=tuple(inputs),
+        route=route,
+        binding=Binding.BY_LINKER,
+        habits=habits,
+        words=terms,
+        libtorch=libtorch,
+        expects_release=options.expects_release,
+        unchecked=unchecked,
+    )
+
+
+def _beside_libraries(inputs: Sequence[Binary], files: Files) -> list[Folder]:
+    """The folders of the named libraries, and the bin folders that go with them."""
+    paths = list(dict.fromkeys(binary.path.parent for binary in inputs if binary.kind is not Kind.OBJECT))
+    siblings = [files.find(path, "..", "bin") for path in paths]
+    return [files.folder(path, Origin.BESIDE, "beside the linked library") for path in paths + siblings if path]
+
+
+def _libtorch(
+    root: Binary, beside: list[Folder], options: Options, binaries: Binaries
+) -> tuple[Folder | None, tuple[Unchecked, ...]]:
+    """The LibTorch that the link is meant to use, and the hints to it that lead nowhere."""
+    if options.libtorch:
+        return options.libtorch, ()
+    for folder in beside:
+        if layouts.holds_libraries(folder.path, binaries.files):
+            return folder, ()
+    hinted = hints.hinted_route(root, binaries)
+    return next(iter(hinted.folders), None), tuple(hinted.unchecked)

@@ -1,0 +1,139 @@
+"""glibc's search order, which all scenarios on Linux share.
+
+It is: RPATH, the user's options, LD_LIBRARY_PATH, RUNPATH, the system's folders.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import hints, names
+from crtcheck._model.binary import Binary, Kind
+from crtcheck._model.graph import Folder, Module, Origin, Unchecked
+from crtcheck._model.scenario import Habits, Route
+
+_SYSTEM_LIBRARY = r"(lib(c|m|mvec|dl|rt|pthread|util|resolv|z|gcc_s|gomp|atomic|stdc\+\+)|ld-linux[\w-]*)\.so[.\d]*"
+_DRIVERS = ("libcuda.so.1", "libnvidia-ml.so.1", "libnvcuvid.so.1")
+_TRIPLETS = {"x64": "x86_64-linux-gnu", "x86": "i386-linux-gnu", "arm64": "aarch64-linux-gnu"}
+_DEEPEST_INCLUDE = 4
+
+HABITS = Habits(
+    ignores_case=False,
+    follows_system_libraries=True,
+    repeats_failed_searches=True,
+    library_noun="Linux shared library",
+    is_systems=lambda binary, folder, importer: folder.origin is Origin.SYSTEM,
+)
+
+
+class GlibcSearch:
+    def __init__(self, root: Binary, binaries: Binaries, named: Sequence[Folder], loaded: Sequence[Folder] = ()):
+        """The `named` folders come before LD_LIBRARY_PATH. What the `loaded` ones hold is in the process already."""
+        self._root = root
+        self._binaries = binaries
+        self._files = binaries.files
+        self._loaded = loaded
+        self._library_path = [*named, *self._from_variable()]
+        self.system_folders = _system_folders(root, self._files)
+
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        if self.system_folders:
+            return ()
+        return (Unchecked(what="the system's libraries", reason="not on this machine", is_routine=True),)
+
+    def route(self, name: str, importer: Module) -> Route:
+        if "/" in name:
+            folder = name.rpartition("/")[0] or "/"
+            return Route(folders=self._expand([folder], importer.binary, Origin.RPATH, "by its path"))
+        folders = [*self._loaded, *self._rpath(importer), *self._library_path]
+        runpath = importer.binary.runpath or ()
+        folders += self._expand(runpath, importer.binary, Origin.RPATH, f"on the RUNPATH of {importer.name}")
+        if importer.binary.is_image and not self._root.is_image:  # the linker looks there too
+            folders.append(replace(importer.folder, origin=Origin.BESIDE, reason=f"beside {importer.name}"))
+        folders += self.system_folders
+        is_elsewhere = not self.system_folders and bool(re.fullmatch(_SYSTEM_LIBRARY, name))
+        supplied = is_elsewhere or name in _DRIVERS
+        if names.is_library(name) or importer.is_libtorch:
+            return Route(folders=[*folders, *self._hinted.folders], supplied=supplied, unchecked=self._hinted.unchecked)
+        return Route(folders=folders, supplied=supplied)
+
+    @functools.cached_property
+    def _hinted(self) -> Route:
+        return hints.hinted_route(self._root, self._binaries)
+
+    def _rpath(self, importer: Module) -> list[Folder]:
+        """RPATH is inherited, and a RUNPATH turns it off."""
+        folders: list[Folder] = []
+        if importer.binary.runpath is not None:
+            return folders
+        for module in importer.ancestry():
+            if module.binary.runpath is None:
+                reason = f"on the RPATH of {module.name}"
+                folders += self._expand(module.binary.rpath, module.binary, Origin.RPATH, reason)
+        return folders
+
+    def _from_variable(self) -> list[Folder]:
+        environment = self._files.environment
+        value = environment.variables.get("LD_LIBRARY_PATH")
+        if not (value and environment.linux_root):
+            return []
+        return self._expand(re.split("[:;]", value), self._root, Origin.PATH, "on LD_LIBRARY_PATH")
+
+    def _expand(self, entries: Iterable[str], owner: Binary, origin: Origin, reason: str) -> list[Folder]:
+        """The folders that these entries stand for, with $ORIGIN and $LIB replaced."""
+        files = self._files
+        folders = []
+        for entry in entries:
+            if not (files.environment.linux_root or files.environment.is_local(entry)):
+                continue
+            for text in _without_tokens(entry, owner, files):
+                path = files.environment.current_folder / text
+                folders.append(files.folder(files.real_path(path) if ".." in path.parts else path, origin, reason))
+        return folders
+
+
+def _without_tokens(entry: str, owner: Binary, files: Files) -> list[str]:
+    """$LIB differs between distributions, so it gives several."""
+    # The kernel resolves a program's symbolic links; the loader does not resolve a library's.
+    path = files.real_path(owner.path) if owner.kind is Kind.PROGRAM else owner.path
+    entry = re.sub(r"\$ORIGIN\b|\$\{ORIGIN\}", lambda _: str(path.parent), entry)
+    if "LIB" not in entry:
+        return [entry]
+    values = ("lib64", "lib", f"lib/{_TRIPLETS.get(owner.machine)}")
+    return list(dict.fromkeys(re.sub(r"\$LIB\b|\$\{LIB\}", value, entry) for value in values))
+
+
+def _system_folders(binary: Binary, files: Files) -> list[Folder]:
+    """Those from which ldconfig fills its cache, then the defaults. None if this system cannot run the file."""
+    root = files.environment.linux_root
+    if not root:
+        return []
+    interpreter = root / binary.interpreter.lstrip("/")
+    if binary.interpreter and not files.exists(interpreter):
+        return []
+    if not binary.interpreter and binary.machine not in (files.environment.machine, "any"):
+        return []
+    triplet = _TRIPLETS.get(binary.machine)
+    defaults = (f"lib/{triplet}", f"usr/lib/{triplet}", "lib64", "usr/lib64", "lib", "usr/lib")
+    configured = _configured(root, root / "etc/ld.so.conf", files, depth=0)
+    paths = [root / path.lstrip("/") for path in (*configured, *defaults)]
+    if binary.interpreter:
+        paths.append(interpreter.parent)
+    return [files.folder(path, Origin.SYSTEM, "in the system's folders") for path in dict.fromkeys(paths)]
+
+
+def _configured(root: Path, file: Path, files: Files, depth: int) -> Iterator[str]:
+    """The folders that an ld.so.conf lists."""
+    for line in files.text_or_nothing(file).splitlines():
+        line = line.partition("#")[0].strip()
+        if line.startswith("/"):
+            yield line
+        elif line.startswith("include") and depth < _DEEPEST_INCLUDE:
+            for pattern in line.split()[1:]:
+                base = root if pattern.startswith("/") else file.parent
+                for included in files.matching(base, *pattern.strip("/").split("/")):
+                    yield from _configured(root, included, files, depth + 1)

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+
+from crtcheck._libtorch import advice, downloads
+from crtcheck._model.abi import Flavor
+from crtcheck._model.binary import System
+from crtcheck._model.libtorch import LibTorch
+
+
+def wanted(text):
+    flavor, version, compute, machine, *_ = [*text.split(), "x64"]
+    system = System.LINUX if "cxx11" in flavor else System.WINDOWS
+    version = None if version == "?" else version
+    return LibTorch(
+        folder=Path(), system=system, machine=machine, flavor=Flavor(flavor), version=version, compute=compute
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("debug 2.5.1 cu121", "cu121/libtorch-win-shared-with-deps-debug-2.5.1%2Bcu121.zip"),
+        ("release 1.5.0 cpu", "cpu/libtorch-win-shared-with-deps-1.5.0.zip"),
+        ("release 1.5.1 cpu", "cpu/libtorch-win-shared-with-deps-1.5.1%2Bcpu.zip"),
+        ("release 1.8.0 cu102", "cu102/libtorch-win-shared-with-deps-1.8.0.zip"),
+        ("release 1.8.1 cu102", "cu102/libtorch-win-shared-with-deps-1.8.1%2Bcu102.zip"),
+        ("debug 1.8.2 cpu", "lts/1.8/cpu/libtorch-win-shared-with-deps-debug-1.8.2%2Bcpu.zip"),
+        ("debug 2.10.0 cpu arm64", "cpu/libtorch-win-arm64-shared-with-deps-debug-2.10.0%2Bcpu.zip"),
+        ("pre-cxx11 1.2.0 cpu", "cpu/libtorch-shared-with-deps-1.2.0.zip"),
+        ("pre-cxx11 1.4.0 cpu", "cpu/libtorch-shared-with-deps-1.4.0%2Bcpu.zip"),
+        ("cxx11 1.4.0 cu101", "cu101/libtorch-cxx11-abi-shared-with-deps-1.4.0.zip"),
+        ("pre-cxx11 2.6.0 cpu", "cpu/libtorch-shared-with-deps-2.6.0%2Bcpu.zip"),
+        ("cxx11 2.7.1 rocm6.3", "rocm6.3/libtorch-cxx11-abi-shared-with-deps-2.7.1%2Brocm6.3.zip"),
+        ("cxx11 2.8.0 cpu", "cpu/libtorch-shared-with-deps-2.8.0%2Bcpu.zip"),
+    ],
+)
+def test_each_naming_quirk(text, path):
+    assert list(downloads.urls(wanted(text)).values()) == [f"https://download.pytorch.org/libtorch/{path}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "debug 1.1.0 cpu",
+        "debug 2.12.1 cpu",
+        "release 2.5.2 cpu",
+        "release 1.12.1 cu102",
+        "release 2.5.1 rocm6.2",
+        "release 2.6.0 cpu arm64",
+        "release 2.8.0 cu128 arm64",
+        "release 2.5.1 cpu x86",
+        "cxx11 2.8.0 cpu arm64",
+        "cxx11 1.1.0 cpu",
+        "pre-cxx11 2.7.0 cpu",
+        "pre-cxx11 2.6.0 rocm6.2.4",
+    ],
+)
+def test_what_was_never_published_has_no_url(text):
+    assert downloads.urls(wanted(text)) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "url_ends"),
+    [
+        ("debug 2.14.1 cpu", "RelWithDebInfo", ["debug-2.12.0%2Bcpu.zip"]),
+        ("debug 2.15.0 cu134", "RelWithDebInfo", [f"debug-2.12.0%2Bcu{v}.zip" for v in (126, 130, 132)]),
+        ("debug 1.12.1 cu113", "1.13.1", ["debug-1.13.1%2Bcu116.zip", "debug-1.13.1%2Bcu117.zip"]),
+        ("release ? cpu", "Release LibTorch", ["get-started/locally/"]),
+        ("release 2.99.0 cu140", "unconfirmed", ["2.99.0%2Bcu140.zip"]),
+        ("release 2.4.0 cpu", "2.4.1", ["2.4.0%2Bcpu.zip"]),
+        ("debug 2.6.0.dev20241001 cpu", "nightly", []),
+    ],
+)
+def test_the_advice_leads_somewhere(text, words, url_ends):
+    fixes = advice.download(wanted(text), "and rebuild")
+    urls = [fix.url for fix in fixes if fix.url]
+    assert words in fixes[0].text
+    assert len(urls) == len(url_ends) and all(map(str.endswith, urls, url_ends))

@@ -1,0 +1,28 @@
+import pytest
+from memory import MD, dll, elf_program, exe, judge, shared_object
+from scene import only, verdicts
+
+
+@pytest.mark.parametrize(("needed", "severity"), [("libcudart.so.12", "warning"), ("libother.so", "error")])
+def test_only_nvidias_libraries_may_be_left_to_the_machine_that_runs_it(needed, severity):
+    files = {"app": elf_program("libtorch_cpu.so"), "lib/libtorch_cpu.so": shared_object(needed)}
+    assert verdicts(judge(files, path="lib")) == [f"{severity} missing-library"]
+
+
+def test_a_dll_that_is_needed_both_ways_is_needed_at_start_up():
+    program = exe({"late.dll": ["c"], "mid.dll": ["c"], **MD}, delay=["late.dll"])
+    files = {"app.exe": program, "mid.dll": dll({"late.dll": ["c"]}, exports=["c"])}
+    report = judge(files | {"late.dll": dll({"gone.dll": ["c"]}, exports=["c"])})
+    assert only(report, "error missing-library").files[0] == "gone.dll"
+
+
+def test_on_linux_a_later_importer_may_find_what_an_earlier_one_did_not():
+    files = {
+        "app": elf_program("liba.so", "libb.so", runpath=("$ORIGIN",)),
+        "liba.so": shared_object("libleaf.so"),
+        "libb.so": shared_object("libleaf.so", runpath=("$ORIGIN/own",)),
+        "own/libleaf.so": shared_object(),
+    }
+    report = judge(files)
+    assert only(report, "error missing-library").message == "libleaf.so cannot be found, needed by liba.so"
+    assert any(module.name == "libleaf.so" and module.path for module in report.modules)

@@ -1,0 +1,16 @@
+import pytest
+from memory import MD, exe, judge, torch_cpu
+from scene import verdicts
+
+
+def data_ptr(code):
+    return f"??$data_ptr@{code}@TensorBase@at@@QEBAPEA{code}XZ"
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"), [("J", "unexported-template"), ("G", "missing-symbol")], ids=["long", "unsigned short"]
+)
+def test_an_instance_that_was_linked_once_is_another_versions(code, rule):
+    program = exe({"torch_cpu.dll": [data_ptr(code)], **MD})
+    report = judge({"app.exe": program, "torch_cpu.dll": torch_cpu(exports=[data_ptr("M")])})
+    assert verdicts(report) == [f"error {rule}"]
