@@ -14,6 +14,9 @@ inputs:
   path:
     description: Folders to search before PATH, one on each line.
     default: ""
+  host:
+    description: The program that loads the libraries among the paths, or "python".
+    default: ""
   expect:
     description: With "release", no debug runtime may be loaded.
     default: ""
@@ -50,6 +53,7 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_LIBTORCH: ${{ inputs.libtorch }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_HOST: ${{ inputs.host }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_IGNORE: ${{ inputs.ignore }}

@@ -2,19 +2,25 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from crtcheck._facts.gather import gather
 from crtcheck._files.environment import read_environment
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs.plan import plan, useless_options
-from crtcheck._inputs.request import PathLike, Request, options_of, texts
+from crtcheck._inputs.plan import Group, plan, useless_options
+from crtcheck._inputs.request import PathLike, Request, options_of, texts, with_libtorch_from_paths
 from crtcheck._loader.load import load
 from crtcheck._model.binary import Kind, Unreadable
-from crtcheck._model.report import Report
+from crtcheck._model.facts import Facts
+from crtcheck._model.report import Finding, Report
+from crtcheck._model.scenario import Scenario
+from crtcheck._report import alternatives
 from crtcheck._report.collector import Collector
+from crtcheck._report.findings import findings_of
 from crtcheck._scenarios.choice import scenario_for
+from crtcheck._scenarios.options import Options
 
 
 def check(
@@ -25,6 +31,7 @@ def check(
     expect: str | None = None,
     fail_on: str = "error",
     ignore: str | Iterable[str] = (),
+    host: PathLike | None = None,
 ) -> Report:
     """Checks programs, libraries, objects and folders. The arguments are the command's options.
 
@@ -34,6 +41,7 @@ def check(
         paths=texts(paths),
         libtorch=None if libtorch is None else os.fspath(libtorch),
         path=texts(path),
+        host=None if host is None else os.fspath(host),
         expect=expect,
         fail_on=fail_on,
         ignore=texts(ignore),
@@ -45,7 +53,8 @@ def run(request: Request, binaries: Binaries) -> Report:
     request.validate()
     collector = Collector(request.ignore, request.fail_on)
     files = binaries.files
-    options = options_of(request, files)
+    request = with_libtorch_from_paths(request, files)
+    options = options_of(request, binaries)
     work = plan(request.paths, binaries)
     for subject, cause in work.bad_inputs:
         collector.add_bad_input(subject, cause)
@@ -55,13 +64,27 @@ def run(request: Request, binaries: Binaries) -> Report:
         if root.kind is Kind.LIBRARY and files.real_path(root.path) in loaded:
             continue  # it was judged in the process that loads it
         try:
-            scenario = scenario_for(group.subject, group.inputs, options, binaries)
-            graph = load(scenario, binaries)
-            facts = gather(scenario, graph, binaries)
+            facts, findings = _judge(group, options, binaries)
         except Unreadable as fault:
             collector.add_bad_input(group.subject, str(fault))
             continue
-        loaded.update(files.real_path(module.path) for module in graph.modules)
+        loaded.update(files.real_path(module.path) for module in facts.graph.modules)
         collector.add_unchecked(group.subject, useless_options(options, root.system, binaries))
-        collector.add(facts)
+        collector.add(facts, findings)
     return collector.report()
+
+
+def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, list[Finding]]:
+    if not options.host_is_named:
+        options = replace(options, host=group.host)
+    scenario = scenario_for(group.subject, group.inputs, options, binaries)
+    facts = _facts_of(scenario, binaries)
+    findings = list(findings_of(facts))
+    for alternative in alternatives.that_matter(facts):
+        other = _facts_of(replace(scenario, route=alternative.route), binaries)
+        findings += alternatives.warnings(alternative, facts, findings, findings_of(other))
+    return facts, findings
+
+
+def _facts_of(scenario: Scenario, binaries: Binaries) -> Facts:
+    return gather(scenario, load(scenario, binaries), binaries)

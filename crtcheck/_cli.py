@@ -30,6 +30,7 @@ Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @click.option("--libtorch", metavar="DIR", help="The LibTorch to run with.")
 @click.option("--path", "folders", metavar="DIR", multiple=True, help="Search DIR before PATH; repeatable.")
+@click.option("--host", metavar="PROGRAM", help="What loads the libraries: a program, or python.")
 @click.option(
     "--expect", type=click.Choice(["release"], case_sensitive=False), metavar="release", help="Allow no debug runtime."
 )
@@ -67,6 +68,7 @@ def _command(
     paths: tuple[str, ...],
     libtorch: str | None,
     folders: tuple[str, ...],
+    host: str | None,
     expect: str | None,
     stdout_format: str,
     reports: tuple[str, ...],
@@ -85,9 +87,11 @@ def _command(
         return 0
     environment = read_environment()
     files = Files(environment)
-    _refuse_mangled(files, *paths, libtorch or "", *folders, *reports)
+    _refuse_mangled(files, *paths, libtorch or "", host or "", *folders, *reports)
     outputs = [_report_file(report, files) for report in reports]
-    request = Request(paths=paths, libtorch=libtorch, path=folders, expect=expect, fail_on=fail_on, ignore=ignore)
+    request = Request(
+        paths=paths, libtorch=libtorch, path=folders, host=host, expect=expect, fail_on=fail_on, ignore=ignore
+    )
     progress = _console.Progress()
     try:
         report = _check.run(request, Binaries(files, progress.reading))

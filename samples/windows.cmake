@@ -30,3 +30,14 @@ object(chess-mdd-bigobj chess.cpp /bigobj)
 object(chess-mdd-level0 chess.cpp /D_ITERATOR_DEBUG_LEVEL=0)
 add_library(score-mdd STATIC src/score.cpp)
 install(FILES $<TARGET_LINKER_FILE:score-mdd> DESTINATION windows/objects)
+
+# A plug-in whose host decides its fate: it gets the LibTorch that lies beside the host.
+set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreadedDLL)
+add_executable(host src/host.cpp)
+add_library(engine MODULE src/engine.cpp)
+target_link_libraries(engine PRIVATE release-torch_cpu)
+install(TARGETS engine DESTINATION windows/plug-in)
+foreach(flavor release debug)
+  install(FILES $<TARGET_FILE:host> $<TARGET_FILE:${flavor}-c10> $<TARGET_FILE:${flavor}-torch_cpu>
+          DESTINATION windows/plug-in/host-with-${flavor})
+endforeach()

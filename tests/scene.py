@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crtcheck import _check
-from crtcheck._files.environment import Environment
+from crtcheck._files.environment import Environment, read_environment
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
 from crtcheck._inputs.request import Request, texts
@@ -57,6 +57,10 @@ class Scene:
     def on_linux(self):
         self.environment = replace(self.environment, linux_root=self / "system")
         return self.add({"system/lib64/ld-linux-x86-64.so.2": b""})
+
+    def on_this_machine(self):
+        self.environment = replace(read_environment(), current_folder=self.root)
+        return self
 
     def check(self, *paths, **options):
         return _check.run(request(paths, **options), Binaries(Files(self.environment)))

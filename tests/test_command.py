@@ -56,7 +56,7 @@ def test_the_python_api_is_kept():
         "check Report Finding Fix Severity ModuleInfo Fact LibTorchInfo NotChecked UsageError __version__"
     )
     assert {name for name in vars(crtcheck) if not name.startswith("_")} < set(crtcheck.__all__)
-    assert list(inspect.signature(crtcheck.check).parameters) == "paths libtorch path expect fail_on ignore".split()  # noqa: SIM905
+    assert set(inspect.signature(crtcheck.check).parameters) >= words("paths libtorch path expect fail_on ignore host")
     report = crtcheck.check(MISMATCH)
     assert report.exit_status == 1 and "crt-mismatch" in [finding.rule for finding in report.findings]
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -11,14 +11,14 @@ from pathlib import Path
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "crtcheck"
 
 
-def windows(package, version):
+def windows(package, version, top_folder=None):
     python = "3.9" if version.startswith("1.") else "3.11"
-    return _unpacked(package, version, "win_amd64", python, [[]])
+    return _unpacked(package, version, "win_amd64", python, [[]]) / (top_folder or package)
 
 
 def linux_cpu(version):
     indexes = [[], ["--extra-index-url", "https://download.pytorch.org/whl/cpu"]]
-    return _unpacked("torch", f"{version}+cpu", "manylinux_2_28_x86_64", "3.11", indexes)
+    return _unpacked("torch", f"{version}+cpu", "manylinux_2_28_x86_64", "3.11", indexes) / "torch"
 
 
 def _unpacked(package, version, platform, python, indexes):
@@ -43,4 +43,4 @@ def _unpacked(package, version, platform, python, indexes):
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
                 wheel.extractall(Path(scratch) / "content")
             shutil.move(Path(scratch) / "content", folder)
-    return folder / package
+    return folder

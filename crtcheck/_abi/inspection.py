@@ -24,7 +24,7 @@ def abi_of(binary: Binary, binaries: Binaries, *, with_pdb: bool) -> Abi:
     if seen.observed:
         return Abi(runtime=found, level=seen)
     reason = "its PDB does not tell" if pdb else str(outcome or "no PDB")
-    return Abi(runtime=found, level=seen, why_no_level=reason)
+    return Abi(runtime=found, level=seen, why_no_level=reason, has_useless_pdb=bool(outcome and not pdb))
 
 
 def _of_units(binary: Binary) -> Abi:

@@ -7,6 +7,7 @@ from crtcheck._model.graph import Edge, Role
 
 _FIRST_CONSTEXPR_MUTEX = (14, 40)
 _FIRST_TOLERANT_RUNTIME = (14, 38)
+_ANY_TOOLSET = (14, 0)  # what lld-link writes as its version
 
 
 def is_into_cpp_runtime(edge: Edge) -> bool:
@@ -14,8 +15,16 @@ def is_into_cpp_runtime(edge: Edge) -> bool:
 
 
 def crashes_at_first_lock(edge: Edge) -> bool:
+    return _locks_without_initialising(edge) and edge.importer.binary.linker >= _FIRST_CONSTEXPR_MUTEX
+
+
+def may_crash_at_first_lock(edge: Edge) -> bool:
+    """The same signs, in a file that does not tell its toolset."""
+    return _locks_without_initialising(edge) and edge.importer.binary.linker == _ANY_TOOLSET
+
+
+def _locks_without_initialising(edge: Edge) -> bool:
     version = edge.provider.binary.file_version if edge.provider else None
     if not (version and is_into_cpp_runtime(edge) and (14, 0) <= version < _FIRST_TOLERANT_RUNTIME):
         return False
-    skips_the_call = "_Mtx_lock" in edge.symbols and "_Mtx_init_in_situ" not in edge.symbols
-    return skips_the_call and edge.importer.binary.linker >= _FIRST_CONSTEXPR_MUTEX
+    return "_Mtx_lock" in edge.symbols and "_Mtx_init_in_situ" not in edge.symbols

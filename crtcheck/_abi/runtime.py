@@ -1,6 +1,7 @@
 """Which runtime a Windows file was built for."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from crtcheck import _symbols
 from crtcheck._abi.runtime_dlls import runtime_dll
@@ -31,9 +32,12 @@ def of_image(binary: Binary, pdb: Pdb | None, has: Literals) -> Runtime | None:
 def of_unit(unit: Unit) -> Runtime | None:
     generation = _GENERATION_BY_MSC_VER.get(unit.settings.get("_MSC_VER", ""), 140)
     switch = switch_in(unit.settings.get("RuntimeLibrary", ""))
-    if switch in _SWITCH_BY_LIBRARY.values():
-        return visual_cpp(switch, "directive", generation)
-    return _by_library(unit.default_libraries, "default library", generation)
+    by_library = _by_library(unit.default_libraries, "default library", generation)
+    if switch not in _SWITCH_BY_LIBRARY.values():
+        return by_library
+    # The headers go by _DEBUG when they write the directive, and the compiler by its switch when it names the library.
+    is_half_debug = by_library is not None and switch == f"{by_library.name}d"
+    return replace(visual_cpp(switch, "directive", generation), is_half_debug=is_half_debug)
 
 
 def switch_in(directive: str) -> str:
@@ -60,7 +64,10 @@ def _dynamic(binary: Binary) -> Runtime | None:
         dll = deciding[most_used]
         kinds = {(other.generation, other.flavor) for other in deciding.values()}
         switch = "/MDd" if dll.flavor is Flavor.DEBUG else "/MD"
-        return visual_cpp(switch, most_used.library, dll.generation, observed=len(kinds) == 1)
+        runtime = visual_cpp(switch, most_used.library, dll.generation, observed=len(kinds) == 1)
+        libraries = binary.libraries
+        is_half_debug = switch == "/MDd" and "vcruntime140.dll" in libraries and "vcruntime140d.dll" not in libraries
+        return replace(runtime, is_half_debug=is_half_debug)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from crtcheck import _symbols
 from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
-from crtcheck._libtorch import identity, names
+from crtcheck._libtorch import identity, late_loads, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Unreadable
 from crtcheck._model.facts import Crossing
@@ -17,7 +17,7 @@ def of_modules(graph: Graph, binaries: Binaries) -> dict[Module, Abi]:
     worth_a_pdb = {*graph.inputs, *passing_cpp(graph.edges)}
     abis = {}
     for module in (*graph.modules, *_copies(graph)):
-        if module.role in (Role.RUNTIME, Role.SYSTEM):
+        if module.role in (Role.RUNTIME, Role.SYSTEM) or late_loads.is_part_of(_parents_name(module), module.name):
             continue
         abi_of = identity.abi_of if names.is_library(module.name) and module.binary.is_image else inspection.abi_of
         try:
@@ -51,6 +51,10 @@ def crossings(graph: Graph, abis: Mapping[Module, Abi]) -> tuple[Crossing, ...]:
         if symbols := tuple(filter(_symbols.is_cpp, edge.symbols)):
             found.append(Crossing(importer=importer, provider=provider, ours=ours, theirs=theirs, symbols=symbols))
     return tuple(found)
+
+
+def _parents_name(module: Module) -> str:
+    return module.parent.name if module.parent else ""
 
 
 def _copies(graph: Graph) -> Iterator[Module]:

@@ -12,6 +12,7 @@ def gather(scenario: Scenario, graph: Graph, binaries: Binaries) -> Facts:
     by_module = abis.of_modules(graph, binaries)
     libtorch = libtorches.loaded(scenario, graph, binaries)
     mixture = libtorches.mixture(graph, by_module)
+    unresolved = _unresolved(graph, is_mixed=mixture is not None)
     return Facts(
         scenario=scenario,
         graph=graph,
@@ -22,8 +23,8 @@ def gather(scenario: Scenario, graph: Graph, binaries: Binaries) -> Facts:
         rejected_libtorch=libtorches.rejected(graph, binaries),
         mixture=mixture,
         idle_backends=libtorches.idle_backends(graph, binaries),
-        unresolved=_unresolved(graph, is_mixed=mixture is not None),
-        unchecked=unchecked.of_graph(scenario, graph, by_module),
+        unresolved=unresolved,
+        unchecked=unchecked.of_graph(scenario, graph, by_module, unresolved, binaries.files),
     )
 
 

@@ -8,7 +8,7 @@ from crtcheck._libtorch import backends, identity, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
 from crtcheck._model.facts import IdleBackends, Mixture
-from crtcheck._model.graph import Graph, Module, Origin, Role
+from crtcheck._model.graph import Graph, Module, Role
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.scenario import Binding, Scenario
 
@@ -28,8 +28,8 @@ def loaded(scenario: Scenario, graph: Graph, binaries: Binaries) -> LibTorch | N
 
 
 def linked(libtorch: LibTorch | None, graph: Graph, binaries: Binaries) -> LibTorch | None:
-    """The one that the PDB names, if it differs from the one that loads."""
-    folder = next((folder for folder in graph.folders if folder.origin is Origin.PDB), None)
+    """The one that the build or the PDB names, if it differs from the one that loads."""
+    folder = next((folder for folder in graph.folders if folder.origin.is_hint and not folder.doubt), None)
     if not (libtorch and folder) or folder.path == libtorch.folder:
         return None
     other = identity.in_folder(folder.path, libtorch.system, binaries)

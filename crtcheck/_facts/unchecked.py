@@ -1,18 +1,59 @@
 """What a finished graph leaves unknown. Unknown is not fine, so the report lists it."""
 
 import collections
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from crtcheck._facts.abis import passing_cpp
+from crtcheck._files.files import Files
+from crtcheck._libtorch import layouts, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
 from crtcheck._model.graph import Graph, Module, Role, Unchecked
 from crtcheck._model.scenario import Scenario
+from crtcheck._model.unresolved import Gap, Unresolved
+
+# Where packagers put LibTorch for a launcher: PyInstaller, and NuGet for TorchSharp.
+_PACKED_LIBTORCH = ("torch/lib", "_internal/torch/lib", "runtimes/win-x64/native", "runtimes/linux-x64/native")
 
 
-def of_graph(scenario: Scenario, graph: Graph, abis: Mapping[Module, Abi]) -> tuple[Unchecked, ...]:
-    entries = (*_bitcode(graph), *_levels(graph, abis), *scenario.unchecked, *graph.unchecked)
+def of_graph(
+    scenario: Scenario, graph: Graph, abis: Mapping[Module, Abi], unresolved: Unresolved, files: Files
+) -> tuple[Unchecked, ...]:
+    entries = [*_bitcode(graph), *_levels(graph, abis), *scenario.unchecked, *graph.unchecked]
+    if unresolved.untested:
+        entries.append(_needed_libraries(unresolved.untested))
+    if not any(names.is_library(edge.name) for edge in graph.edges):
+        entries += _loaded_by_name(graph.root, files)
     return tuple({(entry.what, entry.reason): entry for entry in entries}.values())
+
+
+def _needed_libraries(gaps: Sequence[Gap]) -> Unchecked:
+    importer = gaps[0].importer
+    libraries = [names.link_name(names.file_name(stem, importer.binary.system)) for stem in ("torch_cpu", "c10")]
+    reason = f"{importer.name} needs {' and '.join(libraries)}: name them, or pass --libtorch DIR"
+    return Unchecked(what="the fit with LibTorch", reason=reason)
+
+
+def _loaded_by_name(root: Module, files: Files) -> Iterator[Unchecked]:
+    """A program that imports no LibTorch may still get one, in ways that no table shows."""
+    if root.binary.kind is not Kind.PROGRAM:
+        return
+    what = f"what {root.name} loads while it runs"
+    for place in ("", *_PACKED_LIBTORCH):
+        folder = files.find(root.folder.path, *place.split("/"))
+        if folder and layouts.holds_libraries(folder, files, root.binary.system):
+            reason = f"it may load the LibTorch in {folder}: name the library that uses it, with --host"
+            yield Unchecked(
+                what=what,
+                reason=reason,
+            )
+            return
+    if _is_dot_net(root):
+        yield Unchecked(what=what, reason="a .NET program loads native DLLs by name: name them, with --host")
+
+
+def _is_dot_net(program: Module) -> bool:
+    return program.binary.is_managed or f"{program.path.stem}.runtimeconfig.json".lower() in program.folder.names
 
 
 def _bitcode(graph: Graph) -> Iterator[Unchecked]:
@@ -30,7 +71,7 @@ def _levels(graph: Graph, abis: Mapping[Module, Abi]) -> Iterator[Unchecked]:
     by_reason = collections.defaultdict(list)
     for module in passing_cpp(edges):
         if module.role is Role.ORDINARY and (reason := abis[module].why_no_level):
-            by_reason[reason].append(module.name)
-    for reason, files in by_reason.items():
+            by_reason[reason, abis[module].has_useless_pdb].append(module.name)
+    for (reason, has_useless_pdb), files in by_reason.items():
         what = " and ".join(files) if len(files) <= 2 else f"{files[0]} and {len(files) - 1} more"
-        yield Unchecked(what=f"the iterator level of {what}", reason=reason, is_routine=True)
+        yield Unchecked(what=f"the iterator level of {what}", reason=reason, is_routine=not has_useless_pdb)

@@ -1,11 +1,14 @@
 """Sorts the symbols that nothing defines by their cause."""
 
+import collections
 import dataclasses
 import itertools
+from collections.abc import Iterator
 
 from crtcheck import _symbols
 from crtcheck._abi import libstdcxx, mutex
 from crtcheck._libtorch import names
+from crtcheck._model.binary import System
 from crtcheck._model.graph import Graph, Module
 from crtcheck._model.unresolved import Gap, Instance, Respelling, Unresolved
 
@@ -18,8 +21,16 @@ def by_cause(graph: Graph, *, is_mixed: bool) -> Unresolved:
     old_runtimes = {edge.provider for edge in graph.edges if mutex.crashes_at_first_lock(edge)}
     respellings = []
     instances = []
+    foreign = []
+    untested = []
     others = []
     for gap in _gaps(graph):
+        if gap.is_libtorchs and _is_from_mingw(gap):
+            foreign.append(gap)
+            continue
+        if gap.is_libtorchs and not gap.providers:
+            untested.append(gap)
+            continue
         if (gap.is_libtorchs and is_mixed) or old_runtimes.intersection(gap.providers[:1]):
             continue
         own_instances = _instances(gap) if gap.is_libtorchs else []
@@ -30,7 +41,18 @@ def by_cause(graph: Graph, *, is_mixed: bool) -> Unresolved:
             respellings.append(respelling)
         elif gap.symbols:
             others.append(gap)
-    return Unresolved(respellings=tuple(respellings), instances=tuple(instances), others=tuple(others))
+    return Unresolved(
+        respellings=tuple(respellings),
+        instances=tuple(instances),
+        foreign=tuple(foreign),
+        untested=tuple(untested),
+        others=tuple(others),
+    )
+
+
+def _is_from_mingw(gap: Gap) -> bool:
+    importer = gap.importer.binary
+    return importer.system is System.WINDOWS and not importer.is_image and not _symbols.is_msvc(gap.symbols[0])
 
 
 def _gaps(graph: Graph) -> list[Gap]:
@@ -47,20 +69,37 @@ def _gaps(graph: Graph) -> list[Gap]:
             )
             gaps.append(gap)
     absent_versions = tuple(f"@{version}" for edge in graph.edges for version in edge.missing_versions)
-    libtorch = tuple(graph.libtorch_modules)
     for unbound in graph.unbound:
-        importer = unbound.importer
         symbols = [symbol for symbol in unbound.symbols if not symbol.endswith(absent_versions)]
-        torchs = dict.fromkeys(filter(names.is_symbol, symbols) if libtorch else ())
-        rest = tuple(symbol for symbol in symbols if symbol not in torchs)
-        if torchs:
-            gaps.append(
-                Gap(importer=importer, providers=libtorch, symbols=tuple(torchs), is_imported=False, is_libtorchs=True)
-            )
-        if rest:
-            others = tuple(module for module in graph.modules if module is not importer and not module.is_libtorch)
-            gaps.append(Gap(importer=importer, providers=others, symbols=rest, is_imported=False, is_libtorchs=False))
+        gaps += _by_likely_provider(graph, unbound.importer, symbols)
     return gaps
+
+
+def _by_likely_provider(graph: Graph, importer: Module, symbols: list[str]) -> Iterator[Gap]:
+    """LibTorch for its own names, a library for the names of its versions, and any other module for the rest."""
+    libtorch = tuple(graph.libtorch_modules)
+    expects_libtorch = bool(libtorch) or not importer.binary.is_image
+    by_version: dict[str, Module] = {}
+    for edge in graph.edges:
+        if edge.importer is importer and edge.provider:
+            by_version |= dict.fromkeys(edge.entry.versions, edge.provider)
+    torchs = []
+    versioned = collections.defaultdict(list)
+    rest = []
+    for symbol in symbols:
+        if expects_libtorch and names.is_symbol(symbol):
+            torchs.append(symbol)
+        elif provider := by_version.get(symbol.partition("@")[2]):
+            versioned[provider].append(symbol)
+        else:
+            rest.append(symbol)
+    if torchs:
+        yield Gap(importer=importer, providers=libtorch, symbols=tuple(torchs), is_imported=False, is_libtorchs=True)
+    for provider, own in versioned.items():
+        yield Gap(importer=importer, providers=(provider,), symbols=tuple(own), is_imported=True, is_libtorchs=False)
+    if rest:
+        others = tuple(module for module in graph.modules if module is not importer and not module.is_libtorch)
+        yield Gap(importer=importer, providers=others, symbols=tuple(rest), is_imported=False, is_libtorchs=False)
 
 
 def _namesakes(gap: Gap, symbol: str) -> list[tuple[str, Module]]:
@@ -73,9 +112,9 @@ def _namesakes(gap: Gap, symbol: str) -> list[tuple[str, Module]]:
 
 
 def _respelling(gap: Gap) -> Respelling | None:
-    if gap.is_imported:
+    if gap.importer.binary.system is not System.LINUX:
         return None
-    symbols = [symbol for symbol in gap.symbols if _symbols.is_cpp(symbol) and not _symbols.is_msvc(symbol)]
+    symbols = list(filter(_symbols.is_cpp, gap.symbols))
     symbols.sort(key=lambda symbol: ("cxx11" not in symbol and "Ss" not in symbol, len(symbol)))
     for symbol in symbols[:_MOST_EXAMINED]:
         for export, provider in _namesakes(gap, symbol):

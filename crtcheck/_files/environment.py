@@ -34,11 +34,11 @@ class Environment:
     is_network_drive: Callable[[str], bool] = _is_network_drive
 
     def folders_in(self, variable: str) -> list[Path]:
-        folders = []
-        for entry in self.variables.get(variable, "").split(os.pathsep):
-            if entry := entry.strip().strip('"'):
-                folders.append(self.current_folder / entry)
-        return folders
+        return [self.current_folder / entry.strip().strip('"') for entry in self.entries_of(variable)]
+
+    def entries_of(self, variable: str) -> list[str]:
+        """Those of a list such as PATH, as they are written."""
+        return [entry for entry in self.variables.get(variable, "").split(os.pathsep) if entry.strip(' \t"')]
 
     def is_local(self, recorded: str) -> bool:
         """Whether a path that a file names may be opened. One on the network may not: Windows would log in there."""

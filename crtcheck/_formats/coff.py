@@ -59,6 +59,9 @@ class _Object:
                     return self._window.read(offset, size)
         return b""
 
+    def has_long_name(self, name: bytes) -> bool:
+        return name + b"\0" in self._strings.read(0, self._strings.size)
+
     def external_symbols(self) -> Iterator[tuple[bytes, bool]]:
         """Each name, and whether the object defines it."""
         strings = self._strings.read(0, self._strings.size)
@@ -106,7 +109,16 @@ def read_unit(window: Window, member: str) -> Unit:
     machine = "any"
     if parsed.machine:
         machine = COFF_MACHINES.get(parsed.machine, f"machine 0x{parsed.machine:X}")
-    return Unit(member=member, machine=machine, settings=settings, default_libraries=tuple(libraries))
+    # The names take long to read, and matter only where the directive and the library disagree.
+    has_release_library = any(name.lower().removesuffix(".lib") in ("msvcrt", "libcmt") for name in libraries)
+    is_half_debug = has_release_library and "Debug" in settings.get("RuntimeLibrary", "")
+    return Unit(
+        member=member,
+        machine=machine,
+        settings=settings,
+        default_libraries=tuple(libraries),
+        reports_assertions=is_half_debug and parsed.has_long_name(b"_CrtDbgReport"),
+    )
 
 
 def object_symbols(window: Window) -> ObjectSymbols:
@@ -118,7 +130,9 @@ def object_symbols(window: Window) -> ObjectSymbols:
     undefined = []
     for name, is_defined in parsed.external_symbols():
         name = name.removeprefix(b"__imp_")
-        if not name.startswith(b"?"):
+        if name.startswith(b"__Z"):  # 32-bit MinGW adds an underscore
+            name = name[1:]
+        if not name.startswith((b"?", b"_Z")):
             continue
         if is_defined:
             defined.add(decode(name))

@@ -18,6 +18,7 @@ class Group:
 
     subject: str  # the first file, as the user named it
     inputs: tuple[Binary, ...]
+    host: Binary | None = None  # for a library: the one program that was named with it
 
 
 @frozen
@@ -33,12 +34,15 @@ def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
     subjects: dict[Binary, str] = {}
     bad_inputs = []
     seen: set[Path] = set()
+    named = set()
     for given in paths:
         try:
             members = _members(given, binaries)
         except Unreadable as fault:
             bad_inputs.append((given, str(fault)))
             continue
+        if members == [given]:
+            named.add(given)
         for subject in members:
             path = files.absolute(subject)
             if files.real_path(path) in seen:
@@ -48,7 +52,12 @@ def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
                 subjects[binaries.read(path)] = subject
             except Unreadable as fault:
                 bad_inputs.append((subject, str(fault)))
-    groups = [Group(subject=subjects[inputs[0]], inputs=inputs) for inputs in _grouped(list(subjects))]
+    programs = [binary for binary in subjects if binary.kind is Kind.PROGRAM]
+    host = programs[0] if len(programs) == 1 and subjects[programs[0]] in named else None
+    groups = []
+    for inputs in _grouped(list(subjects)):
+        subject = subjects[inputs[0]]
+        groups.append(Group(subject=subject, inputs=inputs, host=host if subject in named else None))
     return Plan(groups=tuple(groups), bad_inputs=tuple(bad_inputs))
 
 

@@ -1,10 +1,14 @@
 """What the caller asks for, alike for the command and for `check`."""
 
 import os
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import layouts
+from crtcheck._model.binary import Binary, Kind, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Origin
 from crtcheck._model.report import UsageError
@@ -12,6 +16,7 @@ from crtcheck._scenarios.options import Options
 
 FAIL_ON = ("error", "warning", "never")
 EXPECT = ("release",)
+_INTERPRETER = r"(?i)python[\d.]*w?(\.exe)?"
 PathLike = str | os.PathLike[str]
 
 
@@ -22,6 +27,7 @@ class Request:
     paths: tuple[str, ...]
     libtorch: str | None = None
     path: tuple[str, ...] = ()
+    host: str | None = None
     expect: str | None = None
     fail_on: str = "error"
     ignore: tuple[str, ...] = ()
@@ -42,13 +48,42 @@ def texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
     return tuple(os.fspath(item) for item in given)
 
 
-def options_of(request: Request, files: Files) -> Options:
+def options_of(request: Request, binaries: Binaries) -> Options:
+    files = binaries.files
+    host = None if request.host is None or request.host.lower() == "python" else _host(request.host, binaries)
+    host_is_python = request.host is not None and (host is None or bool(re.fullmatch(_INTERPRETER, host.name)))
     folders = [files.folder(files.absolute(entry), Origin.PATH_OPTION, "through --path") for entry in request.path]
     return Options(
         libtorch=None if request.libtorch is None else _libtorch_folder(request.libtorch, files),
         path=tuple(folders),
+        host=host,
+        host_is_named=request.host is not None,
+        host_is_python=host_is_python,
         expects_release=request.expect is not None,
     )
+
+
+def with_libtorch_from_paths(request: Request, files: Files) -> Request:
+    """One LibTorch folder among other inputs means --libtorch: the user plainly asks about them together."""
+    if request.libtorch is not None or len(request.paths) < 2:
+        return request
+    folders = [path for path in request.paths if path and layouts.is_nothing_but_libtorch(files.absolute(path), files)]
+    if len(folders) != 1:
+        return request
+    others = tuple(path for path in request.paths if path not in folders)
+    return replace(request, paths=others, libtorch=folders[0])
+
+
+def _host(given: str, binaries: Binaries) -> Binary:
+    if not given or "\0" in given:
+        raise UsageError("--host takes a program, or the word python")
+    try:
+        host = binaries.read(binaries.files.absolute(given))
+    except Unreadable as fault:
+        raise UsageError(f"--host {given} {fault}") from None
+    if host.kind is not Kind.PROGRAM:
+        raise UsageError(f"--host {given} is not a program")
+    return host
 
 
 def _libtorch_folder(given: str, files: Files) -> Folder:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from crtcheck._formats.binaries import Binaries
@@ -13,6 +14,7 @@ from crtcheck._model.scenario import Route
 
 _TORCH_DIR = r'(?<![^\r\n])[ \t]*"?Torch_DIR"?(?::\w+)?[ \t]*=([^\r\n]*)'
 _LEVELS_UP = 8
+_DOUBT = "Nothing proves that a copy found through a hint is the one in use."
 
 
 @frozen
@@ -30,18 +32,31 @@ def hinted_route(binary: Binary, binaries: Binaries) -> Route:
     files = binaries.files
     folders = []
     unchecked = []
-    for hint in (*_from_pdb(binary, binaries), *_from_cmake(binary, binaries), *_from_variables(binaries)):
+    for hint in _hints(binary, binaries):
         if isinstance(hint, Unchecked):
             unchecked.append(hint)
             continue
         path = files.locate(hint.recorded, hint.base)
         if path and (folder := layouts.library_folder(path, files, binary.system)):
-            folders.append(files.folder(folder, hint.origin, f"through {hint.source}"))
+            doubt = _DOUBT if hint.origin in (Origin.CMAKE, Origin.VARIABLE) else ""
+            found = files.folder(folder, hint.origin, f"through {hint.source}")
+            folders.append(replace(found, is_searched=False, doubt=doubt))
             continue
         fault = "holds no LibTorch here" if files.environment.is_local(hint.recorded) else "is on the network"
         what = f"the LibTorch named by {hint.source}"
         unchecked.append(Unchecked(what=what, reason=f"{hint.recorded} {fault}", is_routine=hint.origin is Origin.PDB))
     return Route(folders=folders, unchecked=unchecked)
+
+
+def _hints(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecked]:
+    environment = binaries.files.environment
+    if value := environment.variables.get("CRTCHECK_LINKED_LIBTORCH"):  # crtcheck.cmake sets it
+        yield _Hint(
+            recorded=value, base=environment.current_folder, origin=Origin.BUILD, source="the build's Torch_DIR"
+        )
+    yield from _from_pdb(binary, binaries)
+    yield from _from_cmake(binary, binaries)
+    yield from _from_variables(binaries)
 
 
 def _from_pdb(binary: Binary, binaries: Binaries) -> Iterator[_Hint]:

@@ -27,6 +27,25 @@ def holds_libraries(folder: Path, files: Files, system: System | None = None) ->
     return any(names.file_name(core, each) in listing for core in names.CORE for each in systems)
 
 
+def is_nothing_but_libtorch(path: Path, files: Files) -> bool:
+    """Whether a folder is a LibTorch, and not the output of a build into which one was copied."""
+    libraries = library_folder(path, files)
+    if not libraries:
+        return False
+    if is_python_package(path, files) or (libraries == path and files.find(path, "..", "include", "c10")):
+        return True
+    return all(_is_libtorchs(name) for name in files.listing(path) if _is_image_name(name))
+
+
+def _is_image_name(name: str) -> bool:
+    return bool(names.stem(name)) or name.endswith((".exe", ".pyd", ".so", ".obj", ".o"))
+
+
+def _is_libtorchs(name: str) -> bool:
+    stem = names.stem(name)
+    return stem in (*names.ALL, *names.COMPANIONS) or stem.startswith("caffe2") or names.is_shipped_with_it(name)
+
+
 def is_python_package(folder: Path, files: Files) -> bool:
     """Whether this may be the `torch` folder of site-packages."""
     return {"__init__.py", "version.py"} <= files.listing(folder).keys()

@@ -13,8 +13,14 @@ ALL = (*CORE, *GPU, "torch_python", "torch_global_deps")
 # Built with LibTorch and in its flavor, but other programs have their own copies.
 COMPANIONS = ("fbgemm", "asmjit", "shm")
 
-_NAMESPACES = ("at::", "c10::", "torch::", "caffe2::")
-_MENTIONS_A_NAMESPACE = r"@(at|c10|torch|caffe2)@|2at|3c10|5torch|6caffe2"
+# Other products' DLLs that some download ships. A stray copy in System32 is not one of Windows' own.
+_SHIPPED = (
+    r"libiomp|uv\.|fbgemm|asmjit|zlibwapi|mkl_|cu(dnn|blas|dart|fft|rand|solver|sparse|pti)|nv(rtc|tools|jitlink)"
+)
+
+_NAMESPACES = ("at::", "c10::", "c10d::", "torch::", "caffe2::")
+# MSVC puts an @ before a namespace, or for a free operator its code: ??6c10@@ is c10::operator<<.
+_MENTIONS_A_NAMESPACE = r"(?<![a-z])(at|c10d?|torch|caffe2)@|2at|3c10|4c10d|5torch|6caffe2"
 _NVIDIA = r"lib(cu(da|blas|dnn|fft|file|pti|rand|solver|sparse)|nccl|nv(rtc|JitLink|shmem|ToolsExt))"
 
 
@@ -36,6 +42,16 @@ def file_name(library: str, system: System) -> str:
 
 def is_library(file_name: str) -> bool:
     return stem(file_name) in ALL
+
+
+def is_shipped_with_it(file_name: str) -> bool:
+    return bool(re.match(_SHIPPED, file_name.lower()))
+
+
+def link_name(file_name: str) -> str:
+    """What the linker is given for a shared library: c10.lib, or -lc10."""
+    library = stem(file_name)
+    return f"{library}.lib" if file_name.lower().endswith(".dll") else f"-l{library}"
 
 
 def may_hold_symbols(file_name: str) -> bool:

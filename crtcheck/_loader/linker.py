@@ -1,42 +1,46 @@
 """Objects that are yet to be linked. They get the imports that the linker would write, and are then walked."""
 
-import dataclasses
+from dataclasses import replace
 
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
 from crtcheck._loader.search import search
 from crtcheck._loader.unnamed import Spares, not_in
 from crtcheck._loader.walk import walk
-from crtcheck._model.binary import Binary, Import, Kind, ObjectSymbols
-from crtcheck._model.graph import Graph, Module, Unbound, Unchecked
+from crtcheck._model.binary import Binary, Import, Kind, ObjectSymbols, System
+from crtcheck._model.graph import Edge, Graph, Module, Unbound, Unchecked
 from crtcheck._model.scenario import Scenario
+
+_Tables = dict[Binary, ObjectSymbols]
 
 
 def load(scenario: Scenario, binaries: Binaries) -> Graph:
-    dlls, unchecked = _dlls_of_import_libraries(walk(scenario, binaries), scenario, binaries)
+    dlls, unfound = _dlls_of_import_libraries(walk(scenario, binaries), scenario, binaries)
     named = walk(scenario, binaries, dlls)
     providers = _named_libraries(named)
-    if not (providers or scenario.libtorch):
-        unchecked.append(Unchecked(what="the fit with LibTorch", reason="pass --libtorch DIR", is_routine=True))
-        return dataclasses.replace(named, unchecked=(*named.unchecked, *unchecked))
-
-    tables = {binary: binaries.object_symbols(binary.path) for binary in _own_objects(scenario)}
+    has_libraries = bool(providers or scenario.libtorch)
+    objects = _own_objects(scenario) if has_libraries else [b for b in scenario.inputs if b.kind is Kind.OBJECT]
+    tables = {binary: binaries.object_symbols(binary.path) for binary in objects}
     wanted = _wanted(tables)
-    spares = Spares(named, scenario, binaries)
-    imports = {binary: _imports(symbols, providers, spares) for binary, symbols in wanted.items()}
-    graph = walk(scenario, binaries, dlls | imports)
+    graph = named
+    if has_libraries:
+        spares = Spares(named, scenario, binaries)
+        imports = {binary: _imports(symbols, providers, spares) for binary, symbols in wanted.items()}
+        graph = walk(scenario, binaries, dlls | imports)
 
     unbound = []
+    unchecked = [*graph.unchecked, *unfound]
+    images = [module for module in graph.modules if module.binary.is_image]
     for module in graph.inputs:
         table = tables.get(module.binary)
-        if table and table.hidden_by:
+        if table and table.hidden_by and has_libraries:
             reason = f"it was compiled with {table.hidden_by}"
             unchecked.append(Unchecked(what=f"the undefined symbols of {module.name}", reason=reason))
-        elif table and graph.libtorch_modules:
-            missing = tuple(filter(names.is_symbol, not_in(_images(graph), wanted[module.binary])))
-            if missing:
-                unbound.append(Unbound(importer=module, symbols=missing))
-    return dataclasses.replace(graph, unbound=tuple(unbound), unchecked=(*graph.unchecked, *unchecked))
+        elif table and (missing := tuple(filter(names.is_symbol, not_in(images, wanted[module.binary])))):
+            unbound.append(Unbound(importer=module, symbols=missing))
+    is_whole = not unfound and any(provider.is_libtorch for provider in providers)
+    unlinked = _unlinked(graph, tables) if is_whole else ()
+    return replace(graph, unbound=tuple(unbound), unlinked=unlinked, unchecked=tuple(unchecked))
 
 
 def _dlls_of_import_libraries(
@@ -44,23 +48,19 @@ def _dlls_of_import_libraries(
 ) -> tuple[dict[Binary, list[Import]], list[Unchecked]]:
     """An import library says nothing of its runtime, so its DLL is judged in its place: if it can be found."""
     dlls: dict[Binary, list[Import]] = {}
-    unchecked = []
+    unfound = []
     named = {module.name.lower() for module in graph.inputs}
     for module in graph.inputs:
         if module.binary.is_image:
             continue
         for entry in module.binary.imports:
-            outcome = search(entry.library, module, scenario, binaries)
+            outcome = search(entry, module, scenario, binaries)
             if outcome.module or entry.library.lower() in named:
                 dlls.setdefault(module.binary, []).append(entry)
             elif not outcome.route.supplied:
                 what = f"{entry.library}, which {module.name} stands for"
-                unchecked.append(Unchecked(what=what, reason="it was not found"))
-    return dlls, unchecked
-
-
-def _images(graph: Graph) -> list[Module]:
-    return [module for module in graph.modules if module.binary.is_image]
+                unfound.append(Unchecked(what=what, reason="it was not found"))
+    return dlls, unfound
 
 
 def _named_libraries(graph: Graph) -> list[Module]:
@@ -83,7 +83,7 @@ def _own_objects(scenario: Scenario) -> list[Binary]:
     return own
 
 
-def _wanted(tables: dict[Binary, ObjectSymbols]) -> dict[Binary, list[str]]:
+def _wanted(tables: _Tables) -> dict[Binary, list[str]]:
     """For each object, the names that no object defines."""
     defined = set[str]().union(*(table.defined for table in tables.values()))
     wanted = {}
@@ -99,3 +99,22 @@ def _imports(symbols: list[str], providers: list[Module], spares: Spares) -> lis
             imports.append(Import(library=provider.name, symbols=used))
             symbols = not_in([provider], symbols)
     return imports + spares.imports_for(symbols)
+
+
+def _unlinked(graph: Graph, tables: _Tables) -> tuple[Edge, ...]:
+    """The imports from LibTorch's libraries that neither the inputs nor a #pragma comment name."""
+    makes_a_program = any("main" in table.defined for table in tables.values())
+    if graph.root.binary.system is System.LINUX and not makes_a_program:  # a shared library may leave names open
+        return ()
+    by_pragma = set()
+    for module in graph.inputs:
+        for unit in module.binary.units:
+            for library in unit.default_libraries:
+                by_pragma.add(library.lower().replace("\\", "/").rpartition("/")[2].removesuffix(".lib"))
+    edges = []
+    for edge in graph.edges:
+        table = tables.get(edge.importer.binary)
+        is_certain = table is not None and not table.hidden_by
+        if is_certain and edge.entry.implied and edge.symbols and names.stem(edge.name) not in by_pragma:
+            edges.append(edge)
+    return tuple(edges)

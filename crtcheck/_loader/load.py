@@ -1,18 +1,44 @@
-"""The walk that fits a scenario's way of binding names."""
+"""The walk that fits a scenario's way of binding names, after that of its host."""
+
+from dataclasses import replace
 
 from crtcheck._formats.binaries import Binaries
 from crtcheck._loader.walk import walk
-from crtcheck._model.graph import Graph
-from crtcheck._model.scenario import Binding, Scenario
+from crtcheck._model.graph import Graph, Module
+from crtcheck._model.scenario import Binding, Route, Scenario
 
 
 def load(scenario: Scenario, binaries: Binaries) -> Graph:
+    hosts_modules: tuple[Module, ...] = ()
+    if scenario.host:
+        hosts_modules = tuple(module for module in walk(scenario.host, binaries).modules if _is_there_at_start(module))
+        scenario = _with_loaded_first(scenario, hosts_modules)
     if scenario.binding is Binding.BY_SCOPE:
         from crtcheck._loader import scope
 
-        return scope.load(scenario, binaries)
+        return scope.load(scenario, binaries, hosts_modules)
     if scenario.binding is Binding.BY_LINKER:
         from crtcheck._loader import linker
 
         return linker.load(scenario, binaries)
-    return walk(scenario, binaries)
+    return replace(walk(scenario, binaries), hosts_modules=hosts_modules)
+
+
+def _is_there_at_start(module: Module) -> bool:
+    return not module.delayed and not module.folder.origin.is_hint
+
+
+def _with_loaded_first(scenario: Scenario, loaded: tuple[Module, ...]) -> Scenario:
+    """A library that the host has loaded serves the plug-in too, whatever lies beside that."""
+    by_name = {module.name.lower(): module for module in loaded}
+    host = loaded[0].name
+
+    def route(name: str, importer: Module, delayed: bool) -> Route:
+        usual = scenario.route(name, importer, delayed)
+        module = by_name.get(name.lower())
+        if not module:
+            return usual
+        reason = f"{module.folder.reason}, and loaded by {host} first" if module.parent else "the host itself"
+        return replace(usual, folders=[replace(module.folder, reason=reason), *usual.folders])
+
+    return replace(scenario, route=route)

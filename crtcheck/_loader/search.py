@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from crtcheck._abi.runtime_dlls import runtime_dll
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
-from crtcheck._model.binary import Binary, Unreadable
+from crtcheck._model.binary import Binary, Import, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Copy, Folder, Module, Origin, Role, Unchecked
 from crtcheck._model.scenario import Route, Scenario
@@ -31,9 +31,12 @@ def input_module(binary: Binary, scenario: Scenario, binaries: Binaries) -> Modu
     return Module(binary=binary, folder=folder, role=_role(binary, folder, None, scenario))
 
 
-def search(name: str, importer: Module, scenario: Scenario, binaries: Binaries) -> Outcome:
+def search(entry: Import, importer: Module, scenario: Scenario, binaries: Binaries) -> Outcome:
     """The loader passes over another machine's file, but gives up at a broken one."""
-    route = scenario.route(name, importer)
+    name = entry.library
+    route = scenario.route(name, importer, entry.delayed or importer.delayed)
+    if entry.implied and entry.delayed:  # a library that loads its own parts looks beside itself
+        route = dataclasses.replace(route, folders=[importer.folder, *route.folders])
     file_name = name.rpartition("/")[2]
     folders = [folder for folder in route.folders if file_name.lower() in folder.names]
     unchecked = (*route.unchecked, *_ambiguities(file_name, folders, scenario))
@@ -42,7 +45,7 @@ def search(name: str, importer: Module, scenario: Scenario, binaries: Binaries) 
     for copy in copies:
         if not copy.module:
             return Outcome(route=route, rejected=(copy,), is_cut_short=True, unchecked=unchecked)
-        if not copy.module.binary.runs_on(scenario.root.machine):
+        if not copy.module.binary.runs_on(scenario.machine):
             rejected.append(copy)
             continue
         module = copy.module
@@ -55,7 +58,10 @@ def search(name: str, importer: Module, scenario: Scenario, binaries: Binaries) 
 def _copies(name: str, folders: Sequence[Folder], scenario: Scenario, binaries: Binaries) -> Iterator[Copy]:
     """Each file of this name in these folders, once."""
     seen = set()
+    searched = {folder.path for folder in folders if folder.is_searched}
     for folder in folders:
+        if not folder.is_searched and folder.path in searched:  # as when --libtorch names a folder on PATH
+            folder = dataclasses.replace(folder, is_searched=True)
         spellings = folder.names[name.lower()]
         if name not in spellings and not scenario.habits.ignores_case:
             continue

@@ -52,5 +52,5 @@ class Spares:
             first = next(filter(None, self._libraries.values()), None)
             self._libraries[name] = None
             if not first or name in first.folder.names:
-                self._libraries[name] = search(name, self._root, self._scenario, self._binaries).module
+                self._libraries[name] = search(Import(library=name), self._root, self._scenario, self._binaries).module
         return self._libraries[name]

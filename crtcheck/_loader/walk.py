@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import late_loads
 from crtcheck._loader import binding
 from crtcheck._loader.search import Outcome, input_module, search
 from crtcheck._model import limits
@@ -66,8 +67,16 @@ class _Walk:
         if module.role is Role.SYSTEM and not self._scenario.habits.follows_system_libraries:
             return
         listed = module.binary.imports if module.binary.is_image else ()
-        for entry in (*listed, *self._additions.get(module.path, ())):
+        for entry in (*listed, *self._additions.get(module.path, ()), *self._loaded_by_name(module)):
             self._queue(module, entry)
+
+    def _loaded_by_name(self, module: Module) -> list[Import]:
+        """The parts that one of LibTorch's libraries loads at its first use."""
+        if not (late_loads.entry_for(module.name) and any(ancestor.is_libtorch for ancestor in module.ancestry())):
+            return []
+        present = {name for folder in (module.folder, *self._folders.values()) for name in folder.names}
+        names = late_loads.needed_by(module.binary, present, self._binaries)
+        return [Import(library=name, delayed=True, implied=True) for name in names]
 
     def _queue(self, importer: Module, entry: Import, forwards: int = 0) -> None:
         queue = self._delayed if entry.delayed or importer.delayed else self._at_start
@@ -80,7 +89,7 @@ class _Walk:
             self._follow(importer, entry, forwards, delayed=queue is self._delayed)
 
     def _follow(self, importer: Module, entry: Import, forwards: int, *, delayed: bool) -> None:
-        outcome = self._find(entry.library, importer, delayed=delayed)
+        outcome = self._find(entry, importer, delayed=delayed)
         if not outcome.module:
             edge = Edge(
                 importer=importer,
@@ -105,11 +114,12 @@ class _Walk:
         for forwarded in bound.forwarded:
             self._queue(importer, dataclasses.replace(forwarded, delayed=delayed), forwards + 1)
 
-    def _find(self, name: str, importer: Module, *, delayed: bool) -> Outcome:
+    def _find(self, entry: Import, importer: Module, *, delayed: bool) -> Outcome:
+        name = entry.library
         known = self._outcomes.get(self._key(name))
         if known and (known.module or not self._scenario.habits.repeats_failed_searches):
             return known
-        outcome = search(name, importer, self._scenario, self._binaries)
+        outcome = search(entry, importer, self._scenario, self._binaries)
         self._outcomes[self._key(name)] = outcome
         self._unchecked += outcome.unchecked
         for folder in outcome.route.folders:

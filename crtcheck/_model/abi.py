@@ -29,6 +29,7 @@ class Runtime:
     flavor: Flavor | None = None
     generation: int = 0  # 120 is Visual Studio 2013; 140 is 2015 and all later
     observed: bool = True
+    is_half_debug: bool = False  # compiled as /MD or /MT, but with _DEBUG defined
 
     @property
     def is_visual_cpp(self) -> bool:
@@ -68,6 +69,7 @@ class Abi:
     runtime: Runtime | None = None
     level: Level | None = None
     why_no_level: str = ""  # if the level is only assumed
+    has_useless_pdb: bool = False
 
     @property
     def flavor(self) -> Flavor | None:

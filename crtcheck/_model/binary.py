@@ -75,7 +75,7 @@ class Import:
     hints: tuple[int, ...] = ()  # for each symbol of a PE image, its place in the DLL that was linked
     versions: tuple[str, ...] = ()  # ELF symbol versions, such as GLIBC_2.34
     delayed: bool = False
-    implied: bool = False  # no table names the library: its host brings it, or the user has yet to name it
+    implied: bool = False  # no table names the library: a host brings it, code loads it, or the user has yet to name it
 
 
 @frozen
@@ -104,11 +104,12 @@ class Unit:
     machine: str
     settings: Mapping[str, str]  # /FAILIFMISMATCH
     default_libraries: tuple[str, ...]
+    reports_assertions: bool = False  # it calls _CrtDbgReport, which only the debug runtime has
 
 
 @frozen
 class ObjectSymbols:
-    """The C++ names of an object or archive."""
+    """The C++ names of an object or archive, and `main`."""
 
     defined: frozenset[str] = frozenset()
     undefined: tuple[str, ...] = ()

@@ -23,19 +23,16 @@ class Origin(StrEnum):
     PATH = "path"
     PYTHON = "python"
     RPATH = "rpath"
+    PLUG_IN = "beside-plug-in"
+    BUILD = "build"
     PDB = "pdb"
     CMAKE = "cmake-cache"
     VARIABLE = "variable"
 
     @property
     def is_hint(self) -> bool:
-        """The loader does not look there."""
-        return self in (Origin.PDB, Origin.CMAKE, Origin.VARIABLE)
-
-    @property
-    def is_guess(self) -> bool:
-        """Nothing proves that the program was even linked with what lies there."""
-        return self in (Origin.CMAKE, Origin.VARIABLE)
+        """Something says that LibTorch is there, but no loader looks there."""
+        return self in (Origin.BUILD, Origin.PDB, Origin.CMAKE, Origin.VARIABLE)
 
 
 @frozen
@@ -46,6 +43,9 @@ class Folder:
     origin: Origin
     reason: str  # completes "found ...": "beside the program", "on PATH"
     names: Listing
+    is_searched: bool = True  # by the real loader, and not only by crtcheck
+    doubt: str = ""  # a sentence: why what lies here may not be what is loaded
+    flaw: str = ""  # why the entry of PATH that names it cannot work: "is in quotes"
 
     def __str__(self) -> str:
         return f"{self.path} ({self.reason})"
@@ -84,7 +84,7 @@ class Module:
     @property
     def is_guessed(self) -> bool:
         """Whether it was reached through a folder that nothing proves to be in use."""
-        return any(module.folder.origin.is_guess for module in self.ancestry())
+        return any(module.folder.doubt for module in self.ancestry())
 
     def ancestry(self) -> Iterator["Module"]:
         """This module, its parent, and so on up to an input."""
@@ -156,7 +156,9 @@ class Graph:
     modules: tuple[Module, ...]  # in load order, the inputs first
     edges: tuple[Edge, ...]
     folders: tuple[Folder, ...] = ()  # all that were on some library's route
+    hosts_modules: tuple[Module, ...] = ()  # what the host of a plug-in has loaded before it
     unbound: tuple[Unbound, ...] = ()
+    unlinked: tuple[Edge, ...] = ()  # imports from libraries that should have been named, and were not
     unchecked: tuple[Unchecked, ...] = ()
 
     @property

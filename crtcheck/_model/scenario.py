@@ -1,4 +1,4 @@
-"""What is being checked: a program, a library, a Python extension or a link, on Windows or on Linux."""
+"""What is being checked: a program, a library, a plug-in, a Python extension or a link, on Windows or on Linux."""
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -15,6 +15,9 @@ class Route:
     folders: Sequence[Folder] = ()
     supplied: bool = False  # if none of them has the library, the system or Python does
     unchecked: Sequence[Unchecked] = ()
+
+
+SearchOrder = Callable[[str, Module, bool], Route]  # takes a library's name, its importer, and whether it is delayed
 
 
 class Binding(Enum):
@@ -50,9 +53,20 @@ class Words:
     mixed_machines: str  # among the inputs
     delayed: str  # in place of the others, for a delay-loaded library
     loader: str  # "Windows"
-    variable: str  # "PATH"
     uses: str  # "loads"
     expose: str  # how to make {folder} visible to {root}
+    expose_delayed: str  # the same for a delay-loaded library
+    prefer: str  # how to make {folder} win
+    add_library: str  # how to give the linker {libraries}
+
+
+@frozen
+class Alternative:
+    """Another way in which the same program is started. It matters if some module came from `origin`."""
+
+    origin: Origin
+    route: SearchOrder
+    circumstance: str  # "when started from a shell"
 
 
 @frozen
@@ -61,16 +75,18 @@ class Scenario:
 
     subject: str  # the input as the user named it
     inputs: tuple[Binary, ...]
-    route: Callable[[str, Module], Route]  # a library's name and its importer
+    route: SearchOrder
     binding: Binding
     habits: Habits
     words: Words
+    machine: str  # of the process
     search_is_known: bool = False  # no host can add a folder, so what is not found is really missing
-    unsearched: frozenset[Origin] = frozenset()  # folders that crtcheck searches and the real loader does not
-    preloads: tuple[str, ...] = ()  # libraries that the process has before it gets the input
-    libtorch: Folder | None = None  # named by the user, or loaded by `import torch`
+    host: "Scenario | None" = None  # of a plug-in: it has loaded all its own libraries first
+    has_unknown_host: bool = False  # which may have any machine, and define any name
+    preloads: tuple[str, ...] = ()  # libraries that Python has loaded before the input
     is_python: bool = False  # its LibTorch is the one that `import torch` loads
-    has_unknown_host: bool = False  # which may define any name
+    libtorch: Folder | None = None  # named by the user, or loaded by `import torch`
+    alternatives: tuple[Alternative, ...] = ()
     expects_release: bool = False
     unchecked: tuple[Unchecked, ...] = ()
 

@@ -43,4 +43,6 @@ class Unresolved:
 
     respellings: tuple[Respelling, ...] = ()
     instances: tuple[Instance, ...] = ()
+    foreign: tuple[Gap, ...] = ()  # LibTorch's names as MinGW spells them
+    untested: tuple[Gap, ...] = ()  # LibTorch's names in a link for which no LibTorch is at hand
     others: tuple[Gap, ...] = ()

@@ -18,7 +18,10 @@ def render(report: Report) -> str:
             inert.line(" | ".join([f"{level}[{finding.rule}]: {finding.message}", *summary.remedies(finding)]))
             for finding in findings[_ANNOTATIONS_PER_LEVEL:]
         ]
-    if closing := summary.counts(report) if summary.problems(report) else summary.verdict(report):
+    for entry in summary.not_checked(report, routine=False):
+        lines.append(f"::notice title=crtcheck::{_escape(inert.line(f'not checked: {entry}'))}")
+    closing = summary.counts(report) if summary.problems(report) else summary.verdict(report)
+    if closing:
         lines.append(inert.line(f"crtcheck: {closing}"))
     return "".join(f"{line}\n" for line in lines)
 

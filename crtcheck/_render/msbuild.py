@@ -1,32 +1,41 @@
-"""MSBuild's canonical format: one line a finding, since the Error List shows no more."""
+"""MSBuild's canonical format. The Error List shows one line of a finding: its cause and its first fix."""
 
 import re
 
-from crtcheck._model.report import Report
+from crtcheck._model.report import Finding, Report
 from crtcheck._render import inert, summary
+
+_LONGEST_ORIGIN = 300  # MSBuild looks for the level in the first 400 characters
 
 
 def render(report: Report) -> str:
     lines = []
     for finding in summary.problems(report):
-        # An error line fails the build even after exit status 0, so the level follows --fail-on.
-        level = "error" if report.fails(finding) else "warning"
-        text = " | ".join([finding.message, *summary.remedies(finding)])
-        lines.append(f"{_origin(finding.subject)} : {level} {finding.rule}: {inert.line(text)}")
-        lines += [inert.line(f"  {evidence}") for evidence in finding.evidence]
+        lines += _finding(finding, report)
     if not lines and (verdict := summary.verdict(report)):
         lines.append(inert.line(f"crtcheck: {verdict}"))
     elif report.ignored:
         lines.append(f"crtcheck: {summary.counts(report)}")
+    for entry in summary.not_checked(report, routine=False):
+        lines.append(inert.line(f"crtcheck: not checked: {entry}"))
     return "".join(f"{line}\n" for line in lines)
 
 
+def _finding(finding: Finding, report: Report) -> list[str]:
+    # An error line fails the build even after exit status 0, so the level follows --fail-on.
+    level = "error" if report.fails(finding) else "warning"
+    remedies = summary.remedies(finding)
+    text = " | ".join([finding.message, *remedies[:1]])
+    lines = [f"{_origin(finding.subject)} : {level} {finding.rule}: {inert.line(text)}"]
+    lines += [inert.line(f"  {line}") for line in (*finding.evidence, *remedies[1:])]
+    return lines
+
+
 def _origin(path: str) -> str:
-    """MSBuild allows only a drive's colon here, and looks for the level in the first 400 characters."""
+    """The file that a double click opens, or our own name where MSBuild would misread the path."""
     path = inert.line(path.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\"))
-    is_usable = (
-        len(path) < 300
-        and re.fullmatch(r"(?:[A-Za-z]:)?[^:]+", path)
-        and not re.search(r"(?i)(?<!\S)(error|warning)( \S*)?\s*$", path)
-    )
-    return path if is_usable else "crtcheck"
+    has_only_a_drives_colon = re.fullmatch(r"(?:[A-Za-z]:)?[^:]+", path)
+    ends_like_a_level = re.search(r"(?i)(?<!\S)(error|warning)( \S*)?\s*$", path)
+    if len(path) < _LONGEST_ORIGIN and has_only_a_drives_colon and not ends_like_a_level:
+        return path
+    return "crtcheck"

@@ -2,17 +2,23 @@
 
 import collections
 
-from crtcheck._model.report import Finding, Report, Severity
+from crtcheck._model.report import Finding, Fix, Report, Severity
 
 
 def counts(report: Report) -> str:
+    """As in "2 errors, 1 warning, 3 ignored"."""
     tally = collections.Counter(finding.severity for finding in report.findings)
-    parts = [
-        f"{tally[level]} {level}{'s' * (tally[level] > 1)}"
-        for level in (Severity.ERROR, Severity.WARNING)
-        if tally[level]
-    ]
-    return ", ".join(parts + [f"{report.ignored} ignored"] * bool(report.ignored))
+    parts = []
+    for level in (Severity.ERROR, Severity.WARNING):
+        if tally[level]:
+            parts.append(counted(tally[level], level))
+    if report.ignored:
+        parts.append(f"{report.ignored} ignored")
+    return ", ".join(parts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def problems(report: Report) -> list[Finding]:
@@ -23,36 +29,54 @@ def verdict(report: Report) -> str:
     """For a run without errors and warnings: what was checked, and against which LibTorch."""
     if not report.modules:
         return ""
-    linked = [f"it was linked with {entry._description}" for entry in report.libtorch if not entry.loaded]
-    notes = [finding.message for finding in report.findings]
-    return "; ".join(filter(None, [_checked(report), *linked[:1], *notes[:1], counts(report)]))
-
-
-def _checked(report: Report) -> str:
-    inputs = [module for module in report.modules if module.needed_by is None]
-    first, count = inputs[0], len({module.path for module in report.modules if module.path})
-    libtorches = {entry.path: entry._description for entry in reversed(report.libtorch) if entry.loaded}
-    against = " and ".join(list(libtorches.values())[:3])
-    none = f"no {'other ' * bool(report.ignored)}problem found in"
-    if libtorches and all(entry._is_input for entry in report.libtorch):
-        return f"{none} {against}"
-    what = first.name + (f" ({first.runtime.value})" if first.runtime else "")
-    if libtorches:
-        return f"{none} {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
-    others = "" if count == 1 else f" and {count - 1} more file{'s' * (count > 2)}"
-    return f"{none} {what}{others}; no LibTorch was involved"
+    parts = [_checked(report)]
+    linked = [entry for entry in report.libtorch if not entry.loaded]
+    if linked:
+        parts.append(f"it was linked with {linked[0]._description}")
+    if report.findings:
+        parts.append(report.findings[0].message)
+    if report.ignored:
+        parts.append(counts(report))
+    return "; ".join(parts)
 
 
 def not_checked(report: Report, *, most: int = 3, routine: bool = True) -> list[str]:
-    shown = (entry for entry in report.not_checked if not entry.bad_input and (routine or not entry._is_routine))
-    ordered = sorted(shown, key=lambda entry: entry._is_routine)
-    entries = list(dict.fromkeys(f"{entry.what} ({entry.reason})" for entry in ordered))
-    return entries if len(entries) <= most else [*entries[: most - 1], f"{len(entries) - most + 1} more (see --tree)"]
+    """What stays unknown, each with its reason. What bears on the verdict comes first."""
+    shown = [entry for entry in report.not_checked if not entry.bad_input and (routine or not entry._is_routine)]
+    shown.sort(key=lambda entry: entry._is_routine)
+    entries = list(dict.fromkeys(f"{entry.what} ({entry.reason})" for entry in shown))
+    if len(entries) > most:
+        entries[most - 1 :] = [f"{len(entries) - most + 1} more (see --tree)"]
+    return entries
 
 
 def remedies(finding: Finding) -> list[str]:
     """Each fix, with its URL, as one sentence."""
-    return [
-        " ".join(filter(None, ("Or" if index else "Fix -", fix.text, fix.url and f"- {fix.url}")))
-        for index, fix in enumerate(finding.fixes)
-    ]
+    return [_remedy("Or" if index else "Fix -", fix) for index, fix in enumerate(finding.fixes)]
+
+
+def _remedy(label: str, fix: Fix) -> str:
+    text = f"{label} {fix.text}"
+    return f"{text} - {fix.url}" if fix.url else text
+
+
+def _checked(report: Report) -> str:
+    inputs = [module for module in report.modules if module.needed_by is None]
+    first = inputs[0]
+    libtorches: dict[str, str] = {}
+    for entry in report.libtorch:
+        if entry.loaded:
+            libtorches.setdefault(entry.path, entry._description)
+    against = " and ".join(list(libtorches.values())[:3])
+    nothing = "no other problem found in" if report.ignored else "no problem found in"
+    if libtorches and all(entry._is_input for entry in report.libtorch):
+        return f"{nothing} {against}"
+    what = f"{first.name} ({first.runtime.value})" if first.runtime else first.name
+    if libtorches:
+        return f"{nothing} {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
+    other_count = len({module.path for module in report.modules if module.path}) - 1
+    if other_count:
+        what += f" and {counted(other_count, 'more file')}"
+    if not_checked(report, routine=False):  # what was not checked may well be about LibTorch
+        return f"{nothing} {what}"
+    return f"{nothing} {what}; no LibTorch was involved"

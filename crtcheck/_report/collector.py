@@ -7,7 +7,7 @@ from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Unchecked
 from crtcheck._model.report import Finding, LibTorchInfo, ModuleInfo, NotChecked, Report, Severity
 from crtcheck._report import inventory
-from crtcheck._report.findings import Ignores, findings_of
+from crtcheck._report.findings import Ignores
 
 
 class Collector:
@@ -20,8 +20,8 @@ class Collector:
         self._not_checked: list[NotChecked] = []
         self._causes: set[tuple[str, tuple[str, ...]]] = set()
 
-    def add(self, facts: Facts) -> None:
-        for finding in findings_of(facts):
+    def add(self, facts: Facts, findings: Iterable[Finding]) -> None:
+        for finding in findings:
             cause = (finding.rule, finding.files)
             # The libraries of one folder share their faults; each program is a process of its own.
             if facts.scenario.root.kind is Kind.PROGRAM or cause not in self._causes:

@@ -80,7 +80,7 @@ def _why_that_one(facts: Facts, libtorch: LibTorch) -> str:
     """As in " (on PATH; wins over C:/other)"."""
     for module in facts.graph.libtorch_modules:
         if names.stem(module.name) in names.CORE and module.path.parent == libtorch.folder:
-            losers = [copy.folder.path for copy in module.shadowed if not copy.folder.origin.is_hint]
+            losers = [copy.folder.path for copy in module.shadowed if copy.folder.is_searched]
             if losers:
                 return f" ({module.folder.reason}; wins over {losers[0]})"
             return f" ({module.folder.reason})"

@@ -6,9 +6,9 @@ from crtcheck._abi.runtime_dlls import visual_studio
 from crtcheck._libtorch import advice, faults
 from crtcheck._model.abi import Flavor, Runtime
 from crtcheck._model.facts import Crossing, Facts
-from crtcheck._model.graph import Module, Origin
+from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch
-from crtcheck._model.report import Fix, Severity
+from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
 from crtcheck._rules.shared import crossings, directives
 from crtcheck._rules.shared.placement import better_copy, installing
@@ -17,20 +17,64 @@ from crtcheck._rules.shared.wording import chain, loaded_from, named
 
 def _check(facts: Facts) -> Iterator[Problem]:
     yield from _among_objects(facts)
+    half_debug = _half_debug(facts)
+    if half_debug:
+        yield _debug_macro(facts, half_debug)
     differing = [crossing for crossing in facts.crossings if crossing.ours.abi != crossing.theirs.abi]
+    differing = [crossing for crossing in differing if crossing.importer not in half_debug]
     if facts.mixture and facts.mixture.flavored:
         differing = [crossing for crossing in differing if not crossing.provider.is_libtorch]
     for group in grouped(differing, lambda crossing: _cause(facts, crossing)).values():
         yield _mismatch(facts, group)
-    yield from _debugger_differs(facts)
 
 
 def _among_objects(facts: Facts) -> Iterator[Problem]:
     keys = directives.conflicting_keys(facts)
     causes = [key for key in keys if key != level.KEY]
-    if causes:
+    if causes and not _half_debug(facts):
         shown = keys if causes[0] in directives.RUNTIME_KEYS else causes
         yield directives.conflict(facts, causes[0], shown)
+
+
+def _half_debug(facts: Facts) -> list[Module]:
+    """The inputs that have the Release runtime and _DEBUG, if that makes the link fail or meets a Release module."""
+    meeting_release = {crossing.importer for crossing in facts.crossings if crossing.theirs.flavor is Flavor.RELEASE}
+    runtimes = {module: runtime for module in facts.graph.inputs if (runtime := facts.runtime(module))}
+    has_release = any(runtime.flavor is Flavor.RELEASE for runtime in runtimes.values())
+    has_debug = any(runtime.flavor is Flavor.DEBUG and not runtime.is_half_debug for runtime in runtimes.values())
+    modules = []
+    for module, runtime in runtimes.items():
+        does_harm = module in meeting_release or has_release or _calls_debug_runtime(module)
+        if runtime.is_half_debug and does_harm and not has_debug:
+            modules.append(module)
+    return modules
+
+
+def _calls_debug_runtime(module: Module) -> bool:
+    return any(unit.reports_assertions for unit in module.binary.units)
+
+
+def _debug_macro(facts: Facts, modules: list[Module]) -> Problem:
+    met = [crossing for crossing in facts.crossings if crossing.importer in modules]
+    met = [crossing for crossing in met if crossing.theirs.flavor is Flavor.RELEASE]
+    details = ["_DEBUG selects the debug layouts and the debug C++ library, whatever Runtime Library says."]
+    if any(map(_calls_debug_runtime, modules)):
+        details.append("The linker stops with LNK2019 for _CrtDbgReport.")
+    elif met:
+        details += crossings.consequence(facts, met)
+    else:
+        details.append("The linker stops with LNK2038.")
+    is_fatal = not modules[0].binary.is_image or crossings.is_fatal(met)
+    return Problem(
+        severity=severity(is_fatal, *(crossing.provider for crossing in met if modules[0].binary.is_image)),
+        message=f"{named(modules)} is built with the Release runtime, but with _DEBUG still defined",
+        files=[module.path for module in modules + crossings.sides(met)],
+        details=details,
+        fixes=[
+            Fix("remove _DEBUG from C/C++ > Preprocessor > Preprocessor Definitions, and rebuild"),
+            Fix("switch to the Release configuration"),
+        ],
+    )
 
 
 def _odd_side(facts: Facts, crossing: Crossing) -> Module:
@@ -52,12 +96,11 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
     lead = group[0]
     sides = crossings.sides(group)
     odd = unique(_odd_side(facts, crossing) for crossing in group)
-    is_fatal = any(crossing.provider.is_libtorch for crossing in group) or bool(crossings.growing_examples(group))
     details = loaded_from(facts, *sides)
     if lead.importer.parent:
         details.append(chain(lead.importer, lead.provider.name))
     return Problem(
-        severity=severity(is_fatal and lead.ours.observed and lead.theirs.observed, lead.provider),
+        severity=severity(crossings.is_fatal(group) and lead.ours.observed and lead.theirs.observed, lead.provider),
         message=_message(facts, group),
         files=[module.path for module in sides],
         details=details + crossings.consequence(facts, group),
@@ -80,10 +123,10 @@ def _message(facts: Facts, group: list[Crossing]) -> str:
 
 
 def _verb(facts: Facts, crossing: Crossing) -> str:
-    origin = crossing.provider.folder.origin
-    if origin.is_guess:
+    folder = crossing.provider.folder
+    if folder.doubt:
         return "seems to use"
-    if origin.is_hint:
+    if folder.origin.is_hint:
         return "was linked with"
     return "loads" if crossing.importer.binary.is_image else facts.scenario.words.uses
 
@@ -119,35 +162,6 @@ def _other_libtorch(facts: Facts, libtorch: LibTorch, lead: Crossing, copies: li
     return fixes
 
 
-def _debugger_differs(facts: Facts) -> Iterator[Problem]:
-    """People keep one flavor on PATH and give the other to the debugger."""
-    pairs = []
-    for module in unique(crossing.provider for crossing in facts.crossings):
-        other = _shells_copy(facts, module) if module.folder.origin is Origin.DEBUGGER else None
-        if other and facts.flavor(other) not in (None, facts.flavor(module)):
-            pairs.append((module, other))
-    if not pairs:
-        return
-    root = facts.graph.root
-    module, other = pairs[0]
-    right = module if facts.flavor(module) is facts.flavor(root) else other
-    yield Problem(
-        severity=Severity.WARNING,
-        message=f"{root.name} loads the {_label(facts, module)} {module.name} under the debugger, "
-        f"but the {_label(facts, other)} one from a shell",
-        files=[root.path, *(side.path for pair in pairs for side in pair)],
-        details=[f"debugger: {module.folder}", f"shell: {other.folder}"],
-        fixes=[Fix(f"copy the DLLs from {right.folder.path} beside the program, where they win either way")],
-    )
-
-
-def _shells_copy(facts: Facts, module: Module) -> Module | None:
-    for folder in facts.graph.folders:
-        if folder.origin is Origin.PATH and module.name.lower() in folder.names:
-            return next((copy.module for copy in module.shadowed if copy.folder.path == folder.path), None)
-    return None
-
-
 def _label(facts: Facts, module: Module) -> str:
     flavor = facts.flavor(module)
     return flavor.label if flavor else ""
@@ -167,9 +181,8 @@ RULE = Rule(
     description="A Debug module calls C++ functions in a Release one or the other way round, or their runtimes differ "
     "in the major version (120 and 140). They lay out std::string and the containers differently, and "
     "the linker does not notice. An error if the library is LibTorch or one of those functions passes "
-    "such a type, else a warning. Also a warning when the debugger's PATH leads to Debug and the shell's "
-    "to Release, or the reverse. Among objects, an error for a conflict that the linker reports as "
-    "LNK2038.",
+    "such a type, else a warning. Also a warning if it happens only from a shell, or only without --libtorch. "
+    "Among objects, an error for a conflict that the linker reports as LNK2038, and for /MD with _DEBUG defined.",
     near_miss="C interfaces; RelWithDebInfo; a folder called Debug; a wrong copy that is not loaded.",
     remedy="Use Debug libraries for a Debug program, and Release ones for all others. _ITERATOR_DEBUG_LEVEL=0 "
     "under /MDd is no fix: it crashes.",

@@ -1,14 +1,14 @@
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crtcheck._libtorch import advice, faults
+from crtcheck._libtorch import advice, faults, late_loads
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity
+from crtcheck._rules.shared.gaps import is_mkl_kernel
 from crtcheck._rules.shared.placement import installing
 from crtcheck._rules.shared.wording import chain, listed, loaded_from
 
@@ -19,10 +19,9 @@ def _check(facts: Facts) -> Iterator[Problem]:
         return
     if faults.fault_of(libtorch) is faults.ABORTS and not _must_leave_it_anyway(facts):
         yield _aborts(facts, libtorch)
-    for module in facts.graph.modules:
-        match = re.fullmatch(r"mkl_core((?:\.\d+)?\.dll)", module.name.lower())
-        if match and any(ancestor.is_libtorch for ancestor in module.ancestry()):
-            yield from _missing_kernels(facts, libtorch, module, match[1])
+    kernels = [edge for edge in facts.graph.edges if edge.failed and not edge.rejected and is_mkl_kernel(edge)]
+    if kernels:
+        yield _missing_kernels(facts, libtorch, kernels[0].importer, [edge.name for edge in kernels])
 
 
 def _must_leave_it_anyway(facts: Facts) -> bool:
@@ -52,30 +51,18 @@ def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
     )
 
 
-def _missing_kernels(facts: Facts, libtorch: LibTorch, core: Module, suffix: str) -> Iterator[Problem]:
-    """MKL picks a kernel for the processor at its first call, so no import table names one."""
-    visible = {name for folder in (core.folder, *facts.graph.folders) for name in folder.names}
-    lacking = []
-    for family in ("mkl_", "mkl_vml_"):
-        if visible.isdisjoint([f"{family}def{suffix}", f"{family}avx2{suffix}"]):
-            lacking.append(f"{family}def{suffix}")
-    if not lacking:
-        return
+def _missing_kernels(facts: Facts, libtorch: LibTorch, core: Module, lacking: list[str]) -> Problem:
+    suffix = lacking[0].partition("def")[2]
     package = "the PyPI package mkl" + (" 2021.4" if suffix == ".1.dll" else ", in the same version")
-    fixes = [
-        Fix(f"copy the mkl_*{suffix} kernels (def, avx2, vml_def and the rest) from {package} to {core.folder.path}")
-    ]
+    kernels = f"the mkl_*{suffix} kernels (def, avx2, vml_def and the rest)"
+    fixes = [Fix(f"copy {kernels} from {package} to {core.folder.path}")]
     if libtorch.release and libtorch.release < (2, 4, 1):
         fixes += advice.nearest(libtorch, faults.NO_MKL_KERNELS.cured_in, "and rebuild against it")
-    yield Problem(
+    return Problem(
         severity=severity(True, core),  # MKL delay-loads its own core, but always needs it
         message=f"{core.name} has no kernels beside it, such as {listed(lacking)}",
         files=[core.path],
-        details=[
-            *loaded_from(facts, core),
-            chain(core),
-            f'MKL ends the program with "Cannot load {lacking[0]}" at its first use.',
-        ],
+        details=[*loaded_from(facts, core), chain(core), late_loads.MKL.symptom.format(lacking[0])],
         fixes=fixes,
     )
 

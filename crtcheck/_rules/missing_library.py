@@ -11,6 +11,7 @@ from crtcheck._model.graph import Edge, Module, Origin
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
 from crtcheck._rules.shared import redistributable
+from crtcheck._rules.shared.gaps import failure_to_find, is_mkl_kernel
 from crtcheck._rules.shared.wording import chains, expose, listed, named
 
 
@@ -34,7 +35,7 @@ def _check(facts: Facts) -> Iterator[Problem]:
     causes: dict[str, _Cause] = {}  # by the first import of each library
     edges = []
     for edge in facts.graph.edges:
-        if edge.failed and not edge.rejected:
+        if edge.failed and not edge.rejected and not is_mkl_kernel(edge):
             cause = _cause(facts, edge)
             if causes.setdefault(edge.name.lower(), cause) == cause:
                 edges.append(edge)
@@ -53,17 +54,21 @@ def _classify(facts: Facts, edge: Edge) -> _Absent:
         return _Absent.LLVM_OPENMP if dll.family == "libomp" else _Absent.RUNTIME
     if facts.libtorch and facts.libtorch.compute == "cpu" and names.stem(edge.name) in names.GPU:
         return _Absent.CUDA_BUILD
-    if edge.importer.is_libtorch:
-        return _Absent.NVIDIA if names.is_from_nvidia(edge.name) else _Absent.PART_OF_LIBTORCH
+    below_libtorch = any(module.is_libtorch for module in edge.importer.ancestry())
+    if below_libtorch and names.is_from_nvidia(edge.name):
+        return _Absent.NVIDIA
+    if edge.importer.is_libtorch or (below_libtorch and names.is_shipped_with_it(edge.name)):
+        return _Absent.PART_OF_LIBTORCH
     return _Absent.LIBTORCH if names.is_library(edge.name) else _Absent.OTHER
 
 
 def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
     scenario = facts.scenario
-    stops_start_up = scenario.search_is_known and not cause.delayed and cause.absent is not _Absent.NVIDIA
-    failure = scenario.words.delayed if cause.delayed else scenario.words.no_library
-    details = [*chains(edges), _folders_tried(edges[0]), failure]
-    if not scenario.search_is_known:
+    # No folder that a script adds can give a CUDA library to a torch for the CPU.
+    is_known = scenario.search_is_known or (scenario.is_python and cause.absent is _Absent.CUDA_BUILD)
+    stops_start_up = is_known and not cause.delayed and cause.absent is not _Absent.NVIDIA
+    details = [*chains(edges), _folders_tried(edges[0]), failure_to_find(facts, edges[0])]
+    if not is_known:
         details.append("This is a warning because the program that loads it may bring what is missing.")
     libraries = [edge.name for edge in edges]
     return Problem(
@@ -89,7 +94,7 @@ def _message(facts: Facts, absent: _Absent, edges: list[Edge]) -> str:
 
 
 def _folders_tried(edge: Edge) -> str:
-    paths = [folder.path for folder in edge.tried if folder.names]
+    paths = [folder.path for folder in edge.tried if folder.names and folder.is_searched]
     return f"searched: {listed(paths, most=12) or 'no folder'}"
 
 
@@ -119,7 +124,7 @@ def _fixes(facts: Facts, absent: _Absent, edge: Edge) -> list[Fix]:
         case _Absent.PART_OF_LIBTORCH:
             return [expose(facts, "a complete LibTorch's lib folder")]
     tell_crtcheck = Fix("run crtcheck with --path DIR, if it gets that folder only at run time")
-    return [expose(facts, "the library's folder"), tell_crtcheck]
+    return [expose(facts, "the library's folder", delayed=edge.delayed), tell_crtcheck]
 
 
 def _ways_to_get_libtorch(facts: Facts, importer: Module) -> list[Fix]:
@@ -137,29 +142,54 @@ def _ways_to_get_libtorch(facts: Facts, importer: Module) -> list[Fix]:
 
 def _out_of_reach(facts: Facts) -> Iterator[Problem]:
     """What crtcheck found, but the loader will not."""
-    unsearched = facts.scenario.unsearched
-    words = facts.scenario.words
-    searched = {folder.path for folder in facts.graph.folders if folder.origin not in unsearched}
-    modules = [module for module in facts.graph.modules if module.folder.origin in unsearched]
-    for path, group in grouped(modules, lambda module: module.folder.path).items():
-        if path in searched:
-            continue
-        folder = group[0].folder
-        found = f"{named(group, most=3)} (found only {folder.reason})"
-        details = [f"found in {path}"]
-        others = [copy for module in group for copy in module.shadowed if copy.folder.path in searched]
-        if others:
-            message = f"{words.loader} would take {others[0].path}, not {found}"
+    modules = []
+    for module in facts.graph.modules:
+        is_loaded = module.parent is not None and facts.graph.root.binary.is_image
+        if is_loaded and not module.folder.is_searched and not module.folder.flaw:
+            modules.append(module)
+    for group in grouped(modules, lambda module: module.folder.path).values():
+        if group[0].folder.origin in (Origin.LIBTORCH_OPTION, Origin.BUILD):
+            yield _reminder(facts, group)
         else:
-            message = f"{words.loader} will not find {found} until that folder is on {words.variable}"
-            details.append(words.no_library)
-        yield Problem(
-            severity=Severity.NOTE if folder.origin is Origin.LIBTORCH_OPTION else Severity.WARNING,
-            message=message,
-            files=[module.path for module in group],
-            details=details,
-            fixes=[expose(facts, path)],
+            yield _unreachable(facts, group)
+
+
+def _reminder(facts: Facts, modules: list[Module]) -> Problem:
+    """The user has said where LibTorch is, and may well tell the loader too when the program is started."""
+    path = modules[0].folder.path
+    fix = expose(facts, path)
+    return Problem(
+        severity=Severity.NOTE,
+        message=f"to run it with that LibTorch, {expose(facts, 'there').text}",
+        files=[module.path for module in modules],
+        details=[f"{named(modules)}: in {path}, where {facts.scenario.words.loader} does not look"],
+        fixes=[fix],
+    )
+
+
+def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
+    words = facts.scenario.words
+    folder = modules[0].folder
+    delayed = all(module.delayed for module in modules)
+    found = f"{named(modules, most=3)} (found only {folder.reason})"
+    details = [f"found in {folder.path}"]
+    others = [copy for module in modules for copy in module.shadowed if copy.folder.is_searched]
+    if others:
+        message = f"{words.loader} would take {others[0].path}, not {found}"
+    else:
+        message = f"{words.loader} will not find {found}"
+        details.append(words.delayed if delayed else words.no_library)
+    if folder.origin is Origin.PLUG_IN:
+        details.append(
+            "This is a warning because a host can have Windows look there, with LOAD_WITH_ALTERED_SEARCH_PATH."
         )
+    return Problem(
+        severity=Severity.WARNING,
+        message=message,
+        files=[module.path for module in modules],
+        details=details,
+        fixes=[expose(facts, folder.path, delayed=delayed)],
+    )
 
 
 RULE = Rule(

@@ -10,7 +10,8 @@ _RUNTIMES = ("libiomp5.", "libiomp5md.", "libomp.", "libomp140.", "libomp140d.")
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    runtimes = [module for module in facts.graph.modules if module.name.lower().startswith(_RUNTIMES)]
+    by_path = {module.path: module for module in (*facts.graph.hosts_modules, *facts.graph.modules)}
+    runtimes = [module for module in by_path.values() if module.name.lower().startswith(_RUNTIMES)]
     own = [module for module in runtimes if not _stands_for_another(module, runtimes)]
     if len({module.binary.soname or module.name for module in own}) > 1:
         yield Problem(

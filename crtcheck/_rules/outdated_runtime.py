@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from crtcheck._abi import mutex
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
+from crtcheck._model.report import Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
 from crtcheck._rules.shared import redistributable
 from crtcheck._rules.shared.wording import chain, loaded_from, named
@@ -21,8 +22,11 @@ def _check(facts: Facts) -> Iterator[Problem]:
         newer = [
             edge.importer for edge in group if _visual_studio(edge.importer.binary.linker) > _visual_studio(version)
         ]
+        suspects = [edge.importer for edge in group if mutex.may_crash_at_first_lock(edge)]
         if crashing:
             yield _too_old(facts, library, version, crashing, is_proven=True)
+        elif suspects:
+            yield _may_be_too_old(facts, library, version, suspects)
         elif newer and not any(edge.missing for edge in group):  # missing-symbol has the proof then
             yield _too_old(facts, library, version, newer, is_proven=False)
 
@@ -30,10 +34,21 @@ def _check(facts: Facts) -> Iterator[Problem]:
 def _too_old(facts: Facts, library: Module, version: tuple[int, int], users: list[Module], is_proven: bool) -> Problem:
     toolset = max(module.binary.linker for module in users)
     return Problem(
-        severity=severity(is_proven, *users),
+        severity=severity(is_proven, library, *users),
         message=f"{library.name} {_dotted(version)} is too old for {named(users)} (toolset {_dotted(toolset)})",
         files=[module.path for module in (library, *users)],
         details=[*loaded_from(facts, library), chain(users[0], library.name), _CRASHES if is_proven else _UNSUPPORTED],
+        fixes=[redistributable.update(library)],
+    )
+
+
+def _may_be_too_old(facts: Facts, library: Module, version: tuple[int, int], users: list[Module]) -> Problem:
+    doubt = "This is a warning because lld-link does not record the toolset, and one before 14.40 would be safe."
+    return Problem(
+        severity=Severity.WARNING,
+        message=f"{library.name} {_dotted(version)} is likely too old for {named(users)}",
+        files=[module.path for module in (library, *users)],
+        details=[*loaded_from(facts, library), chain(users[0], library.name), _CRASHES, doubt],
         fixes=[redistributable.update(library)],
     )
 

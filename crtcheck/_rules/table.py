@@ -15,20 +15,26 @@ from crtcheck._rules import (
     outdated_runtime,
     static_crt,
     unexported_template,
+    unlinked_library,
     unreadable_file,
+    unusable_path,
     wrong_architecture,
+    wrong_toolchain,
 )
 from crtcheck._rules.rule import Rule
 
 _IN_ORDER = (
     unreadable_file.RULE,
     wrong_architecture.RULE,
+    wrong_toolchain.RULE,
     mixed_libtorch.RULE,
     crt_mismatch.RULE,
     iterator_debug_level.RULE,
     cxx11_abi.RULE,
     unexported_template.RULE,
     faulty_libtorch.RULE,
+    unlinked_library.RULE,
+    unusable_path.RULE,
     missing_library.RULE,
     outdated_runtime.RULE,
     missing_symbol.RULE,

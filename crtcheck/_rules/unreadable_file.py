@@ -13,7 +13,7 @@ def _check(facts: Facts) -> Iterator[Problem]:
         copy = group[0].rejected[0]
         delayed = all(edge.delayed for edge in group)
         yield Problem(
-            severity=severity(not (delayed or copy.folder.origin.is_guess), group[0].importer),
+            severity=severity(not (delayed or copy.folder.doubt), group[0].importer),
             message=f"{copy.path.name} {copy.fault}",
             files=[copy.path],
             details=[f"found in {copy.folder}", *chains(group[:1]), words.delayed if delayed else words.bad_image],

@@ -11,6 +11,7 @@ from crtcheck._rules.shared.wording import chains, listed, named
 
 def _check(facts: Facts) -> Iterator[Problem]:
     yield from _among_inputs(facts)
+    yield from _against_the_host(facts)
     edges = [edge for edge in facts.graph.edges if edge.failed and edge.rejected]
     for group in grouped(edges, lambda edge: edge.rejected[0].folder.path).values():
         readable = [edge for edge in group if edge.rejected[0].module]
@@ -32,13 +33,27 @@ def _among_inputs(facts: Facts) -> Iterator[Problem]:
         )
 
 
+def _against_the_host(facts: Facts) -> Iterator[Problem]:
+    scenario = facts.scenario
+    plug_in = scenario.root
+    host = scenario.host.root if scenario.host else plug_in
+    if not plug_in.runs_on(host.machine):
+        words = scenario.words
+        yield Problem(
+            severity=severity(not scenario.has_unknown_host),
+            message=f"{host.name} is built for {host.machine}, but its plug-in {plug_in.name} for {plug_in.machine}",
+            files=[plug_in.path, host.path],
+            details=[words.other_width if "x86" in (host.machine, plug_in.machine) else words.other_machine],
+            fixes=[Fix(f"use a {host.name} for {plug_in.machine}"), Fix(f"build {plug_in.name} for {host.machine}")],
+        )
+
+
 def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
     root = facts.graph.root
     ours, theirs = root.binary.machine, other.binary.machine
     wanted = listed(edge.name for edge in edges)
     delayed = all(edge.delayed for edge in edges)
-    origin = other.folder.origin
-    is_by_chance = origin.is_guess or (origin is Origin.PATH and not facts.scenario.search_is_known)
+    is_by_chance = other.folder.doubt or (other.folder.origin is Origin.PATH and not facts.scenario.search_is_known)
     words = facts.scenario.words
     failure = words.other_width if "x86" in (ours, theirs) else words.other_machine
     if any(names.is_library(edge.name) for edge in edges):

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
-from crtcheck._model.binary import Binary, System
+from crtcheck._model.binary import Binary, Kind, System, Unreadable
 from crtcheck._model.scenario import Scenario
-from crtcheck._scenarios import python
 from crtcheck._scenarios.options import Options
 
 
@@ -17,18 +16,34 @@ def scenario_for(subject: str, inputs: Sequence[Binary], options: Options, binar
         from crtcheck._scenarios import link
 
         return link.scenario(subject, inputs, options, binaries)
-    if root.system is System.LINUX and (python.is_extension(root) or names.is_library(root.name)):
-        from crtcheck._scenarios import linux_python
+    if root.kind is Kind.LIBRARY:
+        return _for_library(subject, root, options, binaries)
+    return _on_its_own(subject, root, options, binaries)
 
+
+def _for_library(subject: str, root: Binary, options: Options, binaries: Binaries) -> Scenario:
+    from crtcheck._scenarios import linux_python, plug_in, python, windows_python
+
+    host = options.host
+    if host and host.system is not root.system:
+        if options.host_is_named:
+            raise Unreadable(f"is for {root.system.title()}, and its host {host.name} is not")
+        host = None
+    is_pythons = options.host_is_python or python.is_extension(root)
+    if host and (not is_pythons or (options.host_is_named and not options.host_is_python)):
+        return plug_in.scenario(subject, root, _on_its_own(subject, host, options, binaries), options, binaries)
+    if root.system is System.LINUX and (is_pythons or names.is_library(root.name)):
         return linux_python.scenario(subject, root, options, binaries)
+    if is_pythons:
+        return windows_python.scenario(subject, root, options, binaries)
+    return _on_its_own(subject, root, options, binaries)
+
+
+def _on_its_own(subject: str, root: Binary, options: Options, binaries: Binaries) -> Scenario:
     if root.system is System.LINUX:
         from crtcheck._scenarios import linux_program
 
         return linux_program.scenario(subject, root, options, binaries)
-    if python.is_extension(root):
-        from crtcheck._scenarios import windows_python
-
-        return windows_python.scenario(subject, root, options, binaries)
     from crtcheck._scenarios import windows_program
 
     return windows_program.scenario(subject, root, options, binaries)

@@ -4,7 +4,6 @@ Search order, for the shared libraries that they stand for or need: beside the n
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
@@ -20,7 +19,7 @@ def scenario(subject: str, inputs: Sequence[Binary], options: Options, binaries:
     root = inputs[0]
     beside = _beside_libraries(inputs, binaries.files)
     libtorch, unchecked = _libtorch(root, beside, options, binaries)
-    named = replace(options, libtorch=libtorch).folders
+    named = [libtorch, *options.path] if libtorch else options.path
     if root.system is System.WINDOWS:
         system = windows_system.WindowsSystem(root, binaries.files)
         rest = [system.current_folder(), *named, *system.path()]
@@ -38,6 +37,7 @@ def scenario(subject: str, inputs: Sequence[Binary], options: Options, binaries:
         binding=Binding.BY_LINKER,
         habits=habits,
         words=terms,
+        machine=root.machine,
         libtorch=libtorch,
         expects_release=options.expects_release,
         unchecked=unchecked,

@@ -1,31 +1,46 @@
-"""A Python extension on Linux, or one of LibTorch's own libraries.
+"""A Python extension on Linux, a library that ctypes loads, or one of LibTorch's own libraries.
 
-Search order: what `import torch` has loaded, then glibc's.
+Search order: torch's folder, glibc's order, then NVIDIA's packages, which torch turns to when that has failed.
+Python opens each extension on its own, so it sees only the libraries that it names and libtorch_global_deps.so's.
 """
 
+from dataclasses import replace
+
 from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import names
 from crtcheck._model.binary import Binary
 from crtcheck._model.graph import Module
 from crtcheck._model.scenario import Binding, Route, Scenario
 from crtcheck._scenarios import python, words
 from crtcheck._scenarios.linux_system import HABITS, GlibcSearch
-from crtcheck._scenarios.options import HINTS, Options
+from crtcheck._scenarios.options import Options
 
 _LOADED_BY_PYTHON = ("libc.so.6", "libm.so.6")
+_LOADED_BY_TORCH = "libtorch_global_deps.so"
 
 
 def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -> Scenario:
-    torch = python.imported_torch(root, options.libtorch, binaries.files)
-    loaded = [torch, *python.nvidia_folders(torch, binaries.files)] if torch else []
-    search = GlibcSearch(root, binaries, options.path, loaded)
+    torch = python.imported_torch(root, options, binaries.files)
     is_extension = python.is_extension(root)
+    # With ctypes, nothing says that torch is imported.
+    loaded = [torch] if torch and (is_extension or names.is_library(root.name)) else []
+    last = [torch, *python.nvidia_folders(torch, binaries.files)] if torch else []
+    search = GlibcSearch(root, binaries, options.path)
 
-    def route(name: str, importer: Module) -> Route:
+    def route(name: str, importer: Module, delayed: bool) -> Route:
         if is_extension and name.startswith("libpython"):
             return Route(supplied=True)
-        return search.route(name, importer)
+        glibcs = search.route(name, importer, delayed)
+        searched = [folder for folder in glibcs.folders if folder.is_searched]
+        hinted = [folder for folder in glibcs.folders if not folder.is_searched]
+        return replace(glibcs, folders=[*loaded, *searched, *last, *hinted])
 
-    installed = [name for name in _LOADED_BY_PYTHON if any(name in folder.names for folder in search.system_folders)]
+    preloads = []
+    if is_extension or options.host_is_python:
+        installed = search.system_folders
+        preloads = [name for name in _LOADED_BY_PYTHON if any(name in folder.names for folder in installed)]
+    if is_extension and torch and _LOADED_BY_TORCH in torch.names:
+        preloads.append(_LOADED_BY_TORCH)
     return Scenario(
         subject=subject,
         inputs=(root,),
@@ -33,11 +48,11 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
         binding=Binding.BY_SCOPE,
         habits=HABITS,
         words=words.LINUX,
-        unsearched=HINTS if is_extension else options.unsearched(),
-        preloads=tuple(installed) if is_extension else (),
+        machine=root.machine,
+        preloads=tuple(preloads),
         libtorch=torch,
-        is_python=is_extension,
-        has_unknown_host=not python.is_module(root),
+        is_python=is_extension or options.host_is_python,
+        has_unknown_host=not (python.is_module(root) or options.host_is_python),
         expects_release=options.expects_release,
         unchecked=search.unchecked(),
     )

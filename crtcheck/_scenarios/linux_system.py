@@ -31,12 +31,12 @@ HABITS = Habits(
 
 
 class GlibcSearch:
-    def __init__(self, root: Binary, binaries: Binaries, named: Sequence[Folder], loaded: Sequence[Folder] = ()):
-        """The `named` folders come before LD_LIBRARY_PATH. What the `loaded` ones hold is in the process already."""
+    def __init__(self, root: Binary, binaries: Binaries, named: Sequence[Folder], host: Binary | None = None) -> None:
+        """The `named` folders come before LD_LIBRARY_PATH. The `host` is the program that opens `root`."""
         self._root = root
         self._binaries = binaries
         self._files = binaries.files
-        self._loaded = loaded
+        self._host = host
         self._library_path = [*named, *self._from_variable()]
         self.system_folders = _system_folders(root, self._files)
 
@@ -45,16 +45,16 @@ class GlibcSearch:
             return ()
         return (Unchecked(what="the system's libraries", reason="not on this machine", is_routine=True),)
 
-    def route(self, name: str, importer: Module) -> Route:
+    def route(self, name: str, importer: Module, delayed: bool) -> Route:
         if "/" in name:
             folder = name.rpartition("/")[0] or "/"
             return Route(folders=self._expand([folder], importer.binary, Origin.RPATH, "by its path"))
-        folders = [*self._loaded, *self._rpath(importer), *self._library_path]
+        folders = [*self._rpath(importer), *self._library_path]
         runpath = importer.binary.runpath or ()
         folders += self._expand(runpath, importer.binary, Origin.RPATH, f"on the RUNPATH of {importer.name}")
         if importer.binary.is_image and not self._root.is_image:  # the linker looks there too
             folders.append(replace(importer.folder, origin=Origin.BESIDE, reason=f"beside {importer.name}"))
-        folders += self.system_folders
+        folders += self._outside_the_defaults() if importer.binary.shuns_default_folders else self.system_folders
         is_elsewhere = not self.system_folders and bool(re.fullmatch(_SYSTEM_LIBRARY, name))
         supplied = is_elsewhere or name in _DRIVERS
         if names.is_library(name) or importer.is_libtorch:
@@ -70,11 +70,16 @@ class GlibcSearch:
         folders: list[Folder] = []
         if importer.binary.runpath is not None:
             return folders
-        for module in importer.ancestry():
-            if module.binary.runpath is None:
-                reason = f"on the RPATH of {module.name}"
-                folders += self._expand(module.binary.rpath, module.binary, Origin.RPATH, reason)
+        for binary in (*(module.binary for module in importer.ancestry()), self._host):
+            if binary and binary.rpath and binary.runpath is None:
+                folders += self._expand(binary.rpath, binary, Origin.RPATH, f"on the RPATH of {binary.name}")
         return folders
+
+    def _outside_the_defaults(self) -> list[Folder]:
+        """What -z nodefaultlib leaves of the system's folders."""
+        root = self._files.environment.linux_root or Path()
+        defaults = [root / name for name in ("lib", "lib64", "usr/lib", "usr/lib64")]
+        return [folder for folder in self.system_folders if not any(map(folder.path.is_relative_to, defaults))]
 
     def _from_variable(self) -> list[Folder]:
         environment = self._files.environment

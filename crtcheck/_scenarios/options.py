@@ -1,7 +1,11 @@
 """What the user's options add to every scenario."""
 
+from dataclasses import replace
+
+from crtcheck._model.binary import Binary
 from crtcheck._model.frozen import frozen
-from crtcheck._model.graph import Folder, Origin
+from crtcheck._model.graph import Folder, Module, Origin
+from crtcheck._model.scenario import Alternative, Route, SearchOrder
 
 
 @frozen
@@ -10,18 +14,23 @@ class Options:
 
     libtorch: Folder | None = None  # the one that holds its libraries
     path: tuple[Folder, ...] = ()
+    host: Binary | None = None
+    host_is_named: bool = False  # by --host, and not only the one program among the inputs
+    host_is_python: bool = False
     expects_release: bool = False
 
     @property
     def folders(self) -> list[Folder]:
-        return [self.libtorch, *self.path] if self.libtorch else list(self.path)
+        """--path tells how the program is started. --libtorch only says which LibTorch is meant."""
+        if self.libtorch:
+            return [replace(self.libtorch, is_searched=False), *self.path]
+        return list(self.path)
 
-    def unsearched(self) -> frozenset[Origin]:
-        """The folders that crtcheck searches for a program or a library, and its loader does not."""
-        origins = HINTS | {Origin.LIBTORCH_OPTION}
-        if self.expects_release:  # users have no debugger
-            origins |= {Origin.DEBUGGER}
-        return origins
+    def alternatives(self, search_order: SearchOrder) -> tuple[Alternative, ...]:
+        """The search as the real loader does it, which knows nothing of --libtorch."""
 
+        def route(name: str, importer: Module, delayed: bool) -> Route:
+            whole = search_order(name, importer, delayed)
+            return replace(whole, folders=[folder for folder in whole.folders if folder.is_searched])
 
-HINTS = frozenset(origin for origin in Origin if origin.is_hint)
+        return (Alternative(origin=Origin.LIBTORCH_OPTION, route=route, circumstance="as things stand"),)

@@ -8,6 +8,7 @@ from crtcheck._libtorch import layouts, names
 from crtcheck._model.binary import Binary, Kind, System
 from crtcheck._model.graph import Folder, Origin
 from crtcheck._scenarios import windows_dlls
+from crtcheck._scenarios.options import Options
 
 _PREFIX_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 _LOADED = "loaded by `import torch`"
@@ -28,33 +29,34 @@ def is_extension(binary: Binary) -> bool:
     return binary.path.suffix.lower() == ".pyd" or any(map(windows_dlls.is_python, binary.libraries))
 
 
-def imported_torch(extension: Binary, named: Folder | None, files: Files) -> Folder | None:
+def imported_torch(extension: Binary, options: Options, files: Files) -> Folder | None:
     """The folder of the libraries that `import torch` has loaded by the time the extension is imported."""
     if names.is_library(extension.name):
         return files.folder(extension.path.parent, Origin.BESIDE, f"beside {extension.name}")
-    if named:
-        return named
-    for packages in _package_folders(extension.path, files):
+    if options.libtorch:
+        return options.libtorch
+    for packages in _package_folders(extension.path, options, files):
         torch = packages / "torch"
         if files.is_folder(torch) and (folder := layouts.library_folder(torch, files, extension.system)):
             return files.folder(folder, Origin.PYTHON, _LOADED)
     return None
 
 
-def dll_folders(extension: Binary, torch: Folder | None, files: Files) -> list[Folder]:
-    """On Windows: the interpreter's folder, and those that torch, conda and repaired wheels add."""
+def interpreter_folders(extension: Binary, torch: Folder | None, options: Options, files: Files) -> list[Folder]:
+    """On Windows: where the python.exe that really runs is. That of a venv only starts the one that made it."""
+    paths = [_base_of(prefix, files) for prefix in _prefixes(extension, torch, options, files)]
+    return _existing(paths, "beside python.exe", files)
+
+
+def added_folders(extension: Binary, torch: Folder | None, options: Options, files: Files) -> list[Folder]:
+    """On Windows: those that torch, conda and repaired wheels add."""
     paths = []
-    for packages in _site_packages(extension.path) + (_site_packages(torch.path) if torch else []):
-        prefix = packages.parent.parent
-        paths += [prefix, prefix / "Library" / "bin", prefix / "bin"]
-    if not paths:
-        for prefix in _active_prefixes(files):
-            paths += [prefix, prefix / "Library" / "bin"]
+    for prefix in _prefixes(extension, torch, options, files):
+        paths += [prefix / "Library" / "bin", _base_of(prefix, files) / "Library" / "bin", prefix / "bin"]
     for package in extension.path.parents[:6]:
         if package.name:
             paths.append(package.with_name(f"{package.name}.libs"))
-    folders = [files.folder(path, Origin.PYTHON, "in Python's folders") for path in dict.fromkeys(paths)]
-    return [folder for folder in folders if folder.names]
+    return _existing(paths, "in Python's folders", files)
 
 
 def nvidia_folders(torch: Folder, files: Files) -> list[Folder]:
@@ -67,14 +69,40 @@ def _site_packages(path: Path) -> list[Path]:
     return [parent for parent in path.parents if parent.name.lower() in ("site-packages", "dist-packages")]
 
 
-def _active_prefixes(files: Files) -> list[Path]:
+def _existing(paths: list[Path], reason: str, files: Files) -> list[Folder]:
+    folders = [files.folder(path, Origin.PYTHON, reason) for path in dict.fromkeys(paths)]
+    return [folder for folder in folders if folder.names]
+
+
+def _prefixes(extension: Binary, torch: Folder | None, options: Options, files: Files) -> list[Path]:
+    """The environments that the extension and its torch are installed in, or else the one that will run them."""
+    packages = _site_packages(extension.path) + (_site_packages(torch.path) if torch else [])
+    if packages and not (options.host and options.host_is_python):
+        return [folder.parent.parent for folder in packages]
+    return _running_prefixes(options, files)
+
+
+def _base_of(prefix: Path, files: Files) -> Path:
+    """The installation that a venv was made from. Any other environment is its own base."""
+    for line in files.text_or_nothing(prefix / "pyvenv.cfg").splitlines():
+        key, _, value = line.partition("=")
+        if key.strip().lower() == "home":
+            return files.locate(value, prefix) or prefix
+    return prefix
+
+
+def _running_prefixes(options: Options, files: Files) -> list[Path]:
+    """That of the interpreter named by --host, or else the active ones."""
+    if options.host and options.host_is_python:
+        folder = options.host.path.parent
+        return [folder.parent if folder.name.lower() in ("scripts", "bin") else folder]
     return [prefix for name in _PREFIX_VARIABLES for prefix in files.environment.folders_in(name)]
 
 
-def _package_folders(extension: Path, files: Files) -> Iterator[Path]:
+def _package_folders(extension: Path, options: Options, files: Files) -> Iterator[Path]:
     """Where `import torch` may look, the likeliest first."""
     yield from extension.parents
-    for prefix in _active_prefixes(files):
+    for prefix in _running_prefixes(options, files):
         yield prefix / "Lib" / "site-packages"
         yield from files.matching(prefix, "lib", "python3*", "site-packages")
     yield from files.environment.python_folders

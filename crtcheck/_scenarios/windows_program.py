@@ -3,11 +3,13 @@
 Search order: its own folder, Windows' folders, the current folder, the user's options, the debugger's PATH, PATH.
 """
 
+from dataclasses import replace
+
 from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
 from crtcheck._model.binary import Binary, Kind
 from crtcheck._model.graph import Origin
-from crtcheck._model.scenario import Binding, Scenario
+from crtcheck._model.scenario import Alternative, Binding, Scenario
 from crtcheck._projects import debugger
 from crtcheck._scenarios import words
 from crtcheck._scenarios.options import Options
@@ -21,17 +23,28 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
     beside = files.folder(root.path.parent, Origin.BESIDE, f"beside {'the program' if is_program else root.name}")
     flavor = inspection.abi_of(root, binaries, with_pdb=True).flavor
     before, after, unchecked = debugger.debugger_folders(root, flavor, files) if is_program else ([], [], [])
-    rest = [system.current_folder(), *options.folders, *before, *system.path(), *after]
+    if options.expects_release:  # users have no debugger
+        before = [replace(folder, is_searched=False) for folder in before]
+        after = [replace(folder, is_searched=False) for folder in after]
+    first = [system.current_folder(), *options.folders]
+    path = system.path()
+    route = StandardSearch(root, system, binaries, [beside], [*first, *before, *path, *after]).route
+    from_a_shell = Alternative(
+        origin=Origin.DEBUGGER,
+        route=StandardSearch(root, system, binaries, [beside], [*first, *path]).route,
+        circumstance="when started from a shell, and not under the debugger",
+    )
     return Scenario(
         subject=subject,
         inputs=(root,),
-        route=StandardSearch(root, system, binaries, [beside], rest).route,
+        route=route,
         binding=Binding.BY_IMPORT,
         habits=HABITS,
         words=words.WINDOWS_PROGRAM if is_program else words.WINDOWS_LIBRARY,
+        machine=root.machine,
         search_is_known=is_program,
-        unsearched=options.unsearched(),
         libtorch=options.libtorch,
+        alternatives=(*options.alternatives(route), from_a_shell),
         expects_release=options.expects_release,
         unchecked=(*system.unchecked(), *unchecked),
     )

@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from crtcheck._abi.runtime_dlls import runtime_dll
 from crtcheck._files.files import Files
@@ -19,7 +21,7 @@ _SIDE_BY_SIDE_GENERATIONS = (80, 90)  # these runtimes come from WinSxS, through
 def _is_windows_own(binary: Binary, folder: Folder, importer: Module | None) -> bool:
     """Windows' own DLLs never use a Visual C++ runtime DLL; one that does only has their name or place."""
     has_the_name = importer is not None and windows_dlls.is_windows(binary.name.lower())
-    if not (has_the_name or folder.origin is Origin.SYSTEM):
+    if not (has_the_name or folder.origin is Origin.SYSTEM) or names.is_shipped_with_it(binary.name):
         return False
     runtimes = filter(None, map(runtime_dll, binary.libraries))
     return all(dll.family == "ucrt" and dll.flavor is Flavor.RELEASE for dll in runtimes)
@@ -66,7 +68,21 @@ class WindowsSystem:
         return self._files.folder(self._files.environment.current_folder, Origin.CURRENT, "in the current folder")
 
     def path(self) -> list[Folder]:
-        return [self._files.folder(path, Origin.PATH, "on PATH") for path in self._files.environment.folders_in("PATH")]
+        folders = []
+        for entry in self._files.environment.entries_of("PATH"):
+            folder = self._files.folder(Path(entry.strip().replace('"', "")), Origin.PATH, "on PATH")
+            flaw = flaw_of(entry)
+            folders.append(replace(folder, is_searched=False, flaw=flaw) if flaw else folder)
+        return folders
+
+
+def flaw_of(entry: str) -> str:
+    """Why an entry of PATH cannot work, if so. cmd forgives these when it looks for a program; the loader does not."""
+    if '"' in entry:
+        return "is in quotes"
+    if entry[0] in " \t":
+        return "has a blank before it"
+    return ""
 
 
 class StandardSearch:
@@ -80,9 +96,10 @@ class StandardSearch:
         self._system = system
         self._binaries = binaries
         self._local = local
-        self._order = [*local, *system.folders, *rest]
+        usable_first = sorted(rest, key=lambda folder: bool(folder.flaw))
+        self._order = [*local, *system.folders, *usable_first]
 
-    def route(self, name: str, importer: Module) -> Route:
+    def route(self, name: str, importer: Module, delayed: bool) -> Route:
         name = name.lower()
         if self._system.always_supplies(name):
             return Route(supplied=True)

@@ -15,9 +15,11 @@ WINDOWS_PROGRAM = Words(
     mixed_machines="The linker stops with LNK1112 or LNK4272.",
     delayed="It is delay-loaded: the program starts, and fails with 0xC06D007E or 0xC06D007F at the first call.",
     loader="Windows",
-    variable="PATH",
     uses="loads",
     expose="copy all DLLs from {folder} beside {root}, or put that folder on PATH",
+    expose_delayed="copy all DLLs from {folder} beside {root}, or put that folder on PATH",
+    prefer="copy all DLLs from {folder} beside {root}, where they win either way",
+    add_library="add {libraries} to the linker's inputs (Linker > Input > Additional Dependencies)",
 )
 
 
@@ -26,7 +28,7 @@ def _loading_fails(ending: str) -> Words:
         WINDOWS_PROGRAM,
         no_library=f"Loading fails with WinError 126{ending}.",
         no_symbol=f"Loading fails with WinError 127{ending}.",
-        no_ordinal=f"Loading fails with WinError 127{ending}.",
+        no_ordinal=f"Loading fails with WinError 182{ending}.",
         bad_image=f"Loading fails with WinError 193{ending}.",
         other_machine=f"Loading fails with WinError 193{ending}.",
         other_width=f"Loading fails with WinError 193{ending}.",
@@ -36,7 +38,9 @@ def _loading_fails(ending: str) -> Words:
 WINDOWS_LIBRARY = _loading_fails("")
 WINDOWS_PYTHON = replace(
     _loading_fails(", which Python reports as DLL load failed"),
-    expose="call os.add_dll_directory on {folder} before the import: Python ignores PATH",
+    loader="Python",
+    expose="call os.add_dll_directory on {folder} before loading {root}: Python ignores PATH",
+    expose_delayed="put {folder} on PATH: a delay-loaded DLL is looked for there, and not in Python's folders",
 )
 WINDOWS_LINK = replace(WINDOWS_LIBRARY, uses="links to")
 
@@ -51,8 +55,17 @@ LINUX = Words(
     mixed_machines="The linker calls it incompatible.",
     delayed="",
     loader="the loader",
-    variable="LD_LIBRARY_PATH",
     uses="loads",
     expose="link with -Wl,-rpath and {folder}, or put that folder on LD_LIBRARY_PATH",
+    expose_delayed="",
+    prefer="put {folder} first on LD_LIBRARY_PATH",
+    add_library="link with {libraries}, after the objects",
 )
 LINUX_LINK = replace(LINUX, no_definition='The linker says "undefined reference".', uses="links to")
+
+
+def windows_plug_in(host: str) -> Words:
+    name = host.replace("{", "{{").replace("}", "}}")
+    expose = f"copy all DLLs from {{folder}} beside {name}, or put that folder on PATH"
+    prefer = f"copy all DLLs from {{folder}} beside {name}, where they win either way"
+    return replace(WINDOWS_LIBRARY, loader=host, expose=expose, expose_delayed=expose, prefer=prefer)

@@ -84,7 +84,8 @@ def test_a_program_for_another_version_is_told_so(scene):
 def test_mkl_needs_its_kernels(scene):
     scene.add({"app.exe": "app-torch.exe", "torch_cpu.dll": "torch-2.3.0.dll", "mkl_core.1.dll": "lib-no-crt.dll"})
     assert "mkl_def.1.dll" in said(only(scene.check("app.exe"), "error faulty-libtorch"))
-    assert verdicts(scene.add({"mkl_def.1.dll": b"", "mkl_vml_def.1.dll": b""}).check("app.exe")) == []
+    scene.add({"mkl_def.1.dll": "lib-no-crt.dll", "mkl_vml_avx2.1.dll": "lib-no-crt.dll"})
+    assert verdicts(scene.check("app.exe")) == []
 
 
 def test_2_4_0_leads_to_2_4_1(scene):

@@ -1,5 +1,6 @@
 """samples/integration/crtcheck.cmake under the real CMake, on the Linux stand-in."""
 
+import os
 import subprocess
 import sys
 
@@ -41,7 +42,18 @@ def test_the_check_runs_after_the_libraries_are_copied(scene, tool, generator, c
     subprocess.run([tool("cmake"), "-G", generator, "-B", "build", *settings], cwd=scene.root, check=True)
     run = subprocess.run([tool("cmake"), "--build", "build", "-v"], cwd=scene.root, capture_output=True, text=True)
     assert run.returncode == status and words in run.stdout
-    assert f'--libtorch "{scene / "my torch"}' in run.stdout
+
+
+def test_the_helper_does_not_outrank_the_loader(scene, tool):
+    project = PROJECT.partition("add_custom_command")[0].encode()
+    scene.add({"CMakeLists.txt": project, "new/share/cmake/Torch/TorchConfig.cmake": CONFIG})
+    scene.add_torch("new/lib", LINUX / "fine").add_torch("old", LINUX / "cxx11-on-pre-cxx11")
+    subprocess.run([tool("cmake"), "-B", "build", f"-DCMAKE_PREFIX_PATH={scene / 'new'}"], cwd=scene.root, check=True)
+    build = [tool("cmake"), "--build", "build", "--clean-first"]
+    assert subprocess.run(build, cwd=scene.root).returncode == 0
+    variables = os.environ | {"LD_LIBRARY_PATH": str(scene / "old")}
+    run = subprocess.run(build, cwd=scene.root, env=variables, capture_output=True, text=True)
+    assert run.returncode != 0 and "error[cxx11-abi]" in run.stdout and f"put {scene / 'new/lib'} ahead" in run.stdout
 
 
 def test_the_linux_samples_build_and_fail_as_they_claim(tool, tmp_path):

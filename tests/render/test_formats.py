@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scene import DEBUG_APP, RELEASE_APP, WINDOWS, patched
@@ -105,3 +106,20 @@ def test_names_from_a_file_stay_text_in_every_format(scene, command, dll, symbol
         r"\\.|\*\*(Fix|Or):\*\*|^#+ (crtcheck|Error).*", "", (scene / "summary.md").read_text("utf-8"), flags=re.M
     )
     assert not re.search(r"[\[\]<>`*|]|^#|://|@a", unescaped, re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", ["msbuild", "github"])
+def test_a_blind_spot_is_said_without_failing_and_routine_remarks_are_not(scene, command, name):
+    folder = WINDOWS / "level-only"
+    scene.add({"app.exe": folder / "MyChessCpp.exe"}).add_torch(".")
+    assert "not checked" not in command("app.exe", "--format", name).out
+    scene.add({"app.pdb": (folder / "MyChessCpp.pdb").read_bytes()[:500_000]})
+    status, out, _ = command("app.exe", "--format", name, "--fail-on", "warning")
+    assert status == 0 and "not checked: the iterator level of app.exe (app.pdb is damaged" in out
+    assert not DIAGNOSTIC.search(out)
+
+
+def test_the_error_list_gets_the_cause_and_the_first_fix_only(scene, command):
+    scene.add({"app.exe": RELEASE_APP})
+    line, *rest = command("app.exe", "--format", "msbuild").out.splitlines()
+    assert line.count("|") == 1 and len(line) < 280 and any(other.startswith("  Or ") for other in rest)

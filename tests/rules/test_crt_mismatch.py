@@ -1,5 +1,5 @@
 from memory import ADD, GREET, HERE, MD, MDD, MODULE, THREADS, dll, exe, judge, torch_cpu
-from scene import only, verdicts
+from scene import DEBUG_TORCH, FIXTURES, WINDOWS, only, said, verdicts
 
 
 def test_with_libtorch_it_is_an_error_though_no_container_shows():
@@ -28,7 +28,7 @@ def test_when_a_shell_gets_the_wrong_flavor_the_fix_names_the_debuggers_folder()
         "wrong/a.dll": dll(MD, exports=[GREET]),
     }
     fix = only(judge(files, variables={"PATH": "wrong"}), "warning crt-mismatch").fixes[0]
-    assert f"from {HERE / 'right'} beside the program" in fix.text
+    assert f"from {HERE / 'right'} beside app.exe" in fix.text
 
 
 def test_the_libraries_of_one_folder_share_a_finding_and_programs_do_not():
@@ -37,3 +37,51 @@ def test_the_libraries_of_one_folder_share_a_finding_and_programs_do_not():
     programs = {name: exe({"mid.dll": ["c"], **MD}) for name in ("a.exe", "b.exe")}
     assert verdicts(judge(faulty | libraries, ".")) == ["error crt-mismatch"]
     assert verdicts(judge(faulty | programs, ".")) == ["error crt-mismatch"] * 2
+
+
+def test_libtorch_on_path_is_checked_beside_the_one_that_the_option_names():
+    files = {
+        "out/app.exe": exe({"torch_cpu.dll": [MODULE], **MDD}),
+        "new/torch_cpu.dll": torch_cpu(runtime=MDD),
+        "old/torch_cpu.dll": torch_cpu(),
+    }
+    finding = only(judge(files, libtorch="new", variables={"PATH": "old"}), "warning crt-mismatch")
+    assert finding.message.startswith("as things stand") and "(on PATH)" in said(finding)
+    assert finding.fixes[0].text.startswith(f"copy all DLLs from {HERE / 'new'} beside app.exe")
+    files["old/torch_cpu.dll"] = torch_cpu(runtime=MDD)
+    assert verdicts(judge(files, libtorch="new", variables={"PATH": "old"})) == []
+
+
+def test_the_libtorch_that_the_build_linked_does_not_outrank_path():
+    files = {"out/app.exe": exe({"torch_cpu.dll": [MODULE], **MDD}), "new/torch_cpu.dll": torch_cpu(runtime=MDD)}
+    variables = {"PATH": "old", "CRTCHECK_LINKED_LIBTORCH": "new"}
+    assert verdicts(judge(files, variables=variables)) == []
+    finding = only(judge(files | {"old/torch_cpu.dll": torch_cpu()}, variables=variables), "error crt-mismatch")
+    assert finding.fixes[0].text.endswith(f"put {HERE / 'new'} ahead of {HERE / 'old'}")
+
+
+def test_the_release_runtime_with_the_debug_macro_is_told_to_drop_the_macro(scene):
+    finding = only(scene.check(FIXTURES / "clang-half-debug.obj"), "error crt-mismatch")
+    assert finding.fixes[0].text.startswith("remove _DEBUG") and "LNK2019 for _CrtDbgReport" in said(finding)
+    assert verdicts(scene.check(FIXTURES / "clang-half-debug.obj", FIXTURES / "clang-mdd.obj")) == []
+
+
+def test_a_linked_program_with_the_debug_macro_is_told_the_same():
+    program = exe({"torch_cpu.dll": [MODULE], **MDD, "VCRUNTIME140.dll": ["memcpy"]})
+    finding = only(judge({"app.exe": program, "torch_cpu.dll": torch_cpu()}), "error crt-mismatch")
+    assert finding.fixes[0].text.startswith("remove _DEBUG")
+
+
+def test_objects_are_moved_toward_libtorchs_runtime_in_any_order(scene):
+    static, dynamic = WINDOWS / "objects/chess-mt.obj", WINDOWS / "objects/score-md.lib"
+    for inputs in ([static, dynamic], [dynamic, static]):
+        report = scene.add_torch("lib").check(*inputs, libtorch="lib")
+        assert [fix.text for fix in report.findings[0].fixes] == ["build chess-mt.obj with /MD"]
+
+
+def test_a_libtorch_folder_beside_a_program_means_the_option(scene):
+    scene.add({"out/app.exe": WINDOWS / "fine/MyChessCpp.exe"}).add_torch("libtorch/lib", DEBUG_TORCH)
+    for folder in ("libtorch", "libtorch/lib"):
+        assert "through --libtorch" in said(only(scene.check("out/app.exe", folder), "error crt-mismatch"))
+    scene.add({"libtorch/lib/other.exe": WINDOWS / "debug-on-release/MyChessCpp.exe"})
+    assert verdicts(scene.check("out/app.exe", "libtorch/lib")) == ["error missing-library"]

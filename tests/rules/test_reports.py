@@ -56,6 +56,12 @@ CASES = {
         ("a.obj --libtorch lib", {"a.obj": OBJECTS / "chess-mdd-bigobj.obj", **torch("lib")}, {}),
         ("out", {"out/app.exe": DEBUG_APP, **torch("lt/lib")}, {"LIBTORCH": "lt"}),
         (
+            "out --libtorch new",
+            {"out/app.exe": DEBUG_APP, **torch("new", DEBUG_TORCH), **torch("old")},
+            {"PATH": "old"},
+        ),
+        ("a.obj", {"a.obj": "clang-half-debug.obj"}, {}),
+        (
             "out",
             {
                 "out/app.exe": DEBUG_APP,
@@ -102,6 +108,11 @@ CASES = {
         ("app.exe", {"app.exe": "app-cuda.exe", **torch(".")}, {}),
         ("app.exe", {"app.exe": "app-torch.exe", "torch_cpu.dll": "torch-2.4.0.dll"}, {}),
         ("x.pyd", {"x.pyd": "extension-md.pyd"}, {}),
+        (
+            "p/engine.dll --host host.exe",
+            {"p/engine.dll": WINDOWS / "plug-in/engine.dll", "host.exe": "app-system.exe", **torch("p")},
+            {},
+        ),
         ("app.exe --libtorch lib", {"app.exe": RELEASE_APP, **torch("lib")}, {}),
         ("app", {"app": "app-plain"}, {}),
     ],
@@ -115,6 +126,11 @@ CASES = {
         ("app.exe", {"app.exe": RELEASE_APP, **torch("."), "./torch_cpu.dll": "torch-1.4.0.dll"}, {}),
         ("app --path x", {"app": "app-versioned", "x/libleaf.so": "leaf_1.so"}, {}),
     ],
+    "wrong-toolchain": [("main.o", {"main.o": "mingw-torch.o"}, {})],
+    "unlinked-library": [
+        ("a.obj lib/c10.lib", {"a.obj": OBJECTS / "chess-md.obj", "lib/c10.lib": "c10.lib", **torch("lib")}, {}),
+    ],
+    "unusable-path": [("out", {"out/app.exe": RELEASE_APP, **torch("lib")}, {"PATH": '"lib"'})],
     "debug-runtime": [("app.exe --expect release", {"app.exe": "app-c.exe", "lib.dll": "lib-mdd.dll"}, {})],
     "static-crt": [("MyChessCpp.exe", sample(WINDOWS / "static-runtime"), {})],
     "backend-not-linked": [

@@ -53,9 +53,11 @@ def test_bitcode_is_not_checked(scene):
 @pytest.mark.parametrize("dll_folder", ["lib", "bin"])
 def test_an_import_library_stands_for_its_dll(scene, name, dll_folder):
     scene.add({"lib/torch_cpu.lib": OBJECTS / "torch_cpu.lib"}).add_torch(dll_folder, DEBUG_TORCH)
-    finding = only(scene.check(OBJECTS / name, "lib/torch_cpu.lib"), "error crt-mismatch")
+    scene.add({"lib/c10.lib": "c10.lib"})
+    libraries = ("lib/torch_cpu.lib", "lib/c10.lib")
+    finding = only(scene.check(OBJECTS / name, *libraries), "error crt-mismatch")
     assert finding.fixes[0].url.endswith("deps-2.5.1%2Bcpu.zip")
-    assert verdicts(scene.add_torch(dll_folder).check(OBJECTS / name, "lib/torch_cpu.lib")) == []
+    assert verdicts(scene.add_torch(dll_folder).check(OBJECTS / name, *libraries)) == []
 
 
 def test_an_import_library_without_its_dll_is_not_checked(scene):
@@ -107,3 +109,14 @@ def test_a_libtorch_below_a_folder_does_not_replace_the_folders_objects(scene):
 def test_a_hint_that_leads_nowhere_is_listed_for_objects_too(scene):
     scene.add({"chess.obj": WINDOWS / "objects/chess-md.obj", "CMakeCache.txt": b"Torch_DIR:PATH=gone\n"})
     assert "gone holds no LibTorch" in skipped(scene.check("chess.obj"))
+
+
+def test_objects_that_call_libtorch_are_told_which_libraries_they_need(command):
+    out = command(OBJECTS / "chess-md.obj").out
+    assert "needs torch_cpu.lib and c10.lib" in out and "no LibTorch was involved" not in out
+    assert "no LibTorch was involved" in command(FIXTURES / "clang-mdd.obj").out
+
+
+def test_a_free_operator_is_one_of_libtorchs_names(scene):
+    report = scene.add_torch("lib").check(FIXTURES / "clang-operator.obj", libtorch="lib")
+    assert "missing: c10::operator+" in said(only(report, "error missing-symbol"))

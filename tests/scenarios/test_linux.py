@@ -6,7 +6,7 @@ import pytest
 from scene import LINUX, loaded, only, patched, said, skipped, verdicts
 
 CXX11, PRE_CXX11 = LINUX / "fine", LINUX / "cxx11-on-pre-cxx11"
-NEEDING_CUDA = patched(LINUX / "data-ptr/extension-float.so", b"libtorch_cpu.so", b"libcudart.so")
+EXTENSION = LINUX / "data-ptr/extension-float.so"
 
 
 @pytest.fixture
@@ -121,8 +121,8 @@ def test_an_old_abi_object_is_told_the_flag(scene, name):
 
 def test_an_object_is_checked_against_the_libraries_given_with_it(scene):
     chess = LINUX / "objects/chess-cxx11.o"
-    assert verdicts(scene.check(chess, PRE_CXX11 / "libtorch_cpu.so")) == ["error cxx11-abi"]
-    assert verdicts(scene.check(chess, CXX11 / "libtorch_cpu.so")) == []
+    assert verdicts(scene.check(chess, *PRE_CXX11.glob("*.so"))) == ["error cxx11-abi"]
+    assert verdicts(scene.check(chess, *CXX11.glob("*.so"))) == []
 
 
 def test_a_name_that_only_contains_ss_has_no_twin(scene):
@@ -164,7 +164,8 @@ def test_as_needed_may_have_dropped_the_cuda_backend(scene):
 
 
 def test_a_missing_cuda_library_hides_no_fault_against_libtorch(scene):
-    scene.add({"x.so": NEEDING_CUDA.replace(b"data_ptrIf", b"data_ptrId")}).add_torch("torch/lib", CXX11)
+    scene.add({"x.so": patched(EXTENSION, b"data_ptrIf", b"data_ptrId")}).add_torch("torch/lib", CXX11)
+    scene.add({"torch/lib/libc10.so": patched(CXX11 / "libc10.so", b"libgcc_s.so.1", b"libcudart.so")})
     assert verdicts(scene.check("x.so")) == ["error unexported-template", "warning missing-library"]
 
 
@@ -174,7 +175,8 @@ def test_a_missing_part_of_libtorch_may_have_the_undefined_names(scene):
 
 
 def test_import_torch_loads_the_nvidia_packages(scene):
-    scene.add({"p/x/x.so": NEEDING_CUDA}).add_torch("p/torch/lib", CXX11)
+    scene.add({"p/x/x.so": EXTENSION}).add_torch("p/torch/lib", CXX11)
+    scene.add({"p/torch/lib/libc10.so": patched(CXX11 / "libc10.so", b"libgcc_s.so.1", b"libcudart.so")})
     assert verdicts(scene.add({"p/nvidia/cuda_runtime/lib/libcudart.so": "leaf.so"}).check("p/x/x.so")) == []
 
 
@@ -191,3 +193,30 @@ def test_the_symbols_of_an_lto_object_are_not_checked(scene):
 
 def test_a_library_without_versions_satisfies_any(linux):
     assert verdicts(linux.add({"app": "app-versioned", "x/libleaf.so": "leaf.so"}).check("app", path="x")) == []
+
+
+def test_the_library_path_beats_nvidias_packages(linux):
+    linux.add({"p/x/x.so": "extension-versioned.so", "p/nvidia/leaf/lib/libleaf.so": "leaf_2.so"})
+    linux.add_torch("p/torch/lib", CXX11).add({"old/libleaf.so": "leaf_2-other.so"})
+    assert verdicts(linux.check("p/x/x.so")) == []
+    finding = only(linux.set(LD_LIBRARY_PATH="old").check("p/x/x.so"), "error missing-symbol")
+    assert finding.fixes[0].text.endswith(f"put {linux / 'p/nvidia/leaf/lib'} ahead of {linux / 'old'}")
+
+
+def test_a_variable_that_the_program_copies_must_be_in_the_library(linux):
+    assert verdicts(linux.add({"app": "app-copying", "x/libleaf.so": "leaf-data.so"}).check("app", path="x")) == []
+    report = linux.add({"x/libleaf.so": "leaf.so"}).check("app", path="x")
+    assert "missing: counter" in said(only(report, "error missing-symbol"))
+
+
+def test_an_empty_runpath_is_no_folder(linux):
+    assert verdicts(linux.add({"app": "app-empty-runpath", **everywhere(".")}).check("app")) == [
+        "error missing-library"
+    ]
+
+
+def test_nodefaultlib_leaves_only_the_configured_folders(linux):
+    linux.add({"app": "app-nodefaultlib", "system/usr/lib/libleaf.so": "leaf.so"})
+    assert verdicts(linux.check("app")) == ["error missing-library"]
+    linux.add({"system/etc/ld.so.conf": b"/opt/x\n", "system/opt/x/libleaf.so": "leaf.so"})
+    assert verdicts(linux.check("app")) == []

@@ -1,6 +1,7 @@
 """One test for each rule of Windows' loader."""
 
 import pytest
+from memory import dll, exe, judge
 from scene import RELEASE_APP, RELEASE_TORCH, loaded, only, patched, said, skipped, verdicts
 
 from crtcheck._formats import binaries
@@ -10,7 +11,7 @@ ORDER = ["out", "Windows/System32", "Windows/System", "Windows", "current", "lib
 
 @pytest.mark.parametrize("start", range(len(ORDER)), ids=ORDER)
 def test_the_search_order(scene, start):
-    scene.on_windows(current_folder=scene / "current").set(PATH=["../first", "../absent", '"../second"'])
+    scene.on_windows(current_folder=scene / "current").set(PATH=["../first", "../absent", "../second"])
     scene.add({"out/app.exe": "app-md.exe", "libtorch/lib/c10.dll": RELEASE_TORCH / "c10.dll", "current/notes": b""})
     scene.add({f"{folder}/lib.dll": "lib-md.dll" for folder in ORDER[start:]})
     report = scene.check("../out/app.exe", libtorch="../libtorch", path="../extra")
@@ -218,3 +219,33 @@ def test_a_users_dll_may_have_the_name_of_one_of_windows(scene):
 def test_ignoring_one_missing_library_does_not_hide_another(scene, globs, status):
     scene.add({"app.exe": "app-many-imports.exe"})
     assert scene.check("app.exe", ignore=[f"missing-library:{glob}" for glob in globs]).exit_status == status
+
+
+@pytest.mark.parametrize(("name", "expected"), [("libiomp5md.dll", ["error missing-symbol"]), ("other.dll", [])])
+def test_a_dll_in_system32_is_checked_if_libtorch_ships_one_of_its_name(name, expected):
+    files = {"app.exe": exe({name: ["needed"]}), f"Windows/System32/{name}": dll(exports=["another"])}
+    assert verdicts(judge(files, on_windows=True)) == expected
+
+
+def test_a_program_that_starts_only_under_the_debugger_gets_a_warning():
+    setting = "<LocalDebuggerEnvironment>PATH=right;%PATH%</LocalDebuggerEnvironment>"
+    files = {
+        "out/app.exe": exe({"a.dll": ["c"]}, machine="x86"),
+        "out/a.dll": dll(exports=["c"]),
+        "right/a.dll": dll(exports=["c"], machine="x86"),
+        "app.vcxproj": f"<Project><PropertyGroup>{setting}</PropertyGroup></Project>".encode(),
+    }
+    assert "not under the debugger" in only(judge(files), "warning wrong-architecture").message
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"app.exe": exe(is_managed=True)}, ".NET"),
+        ({"app.exe": exe(), "app.runtimeconfig.json": b"{}"}, ".NET"),
+        ({"app.exe": exe(), "_internal/torch/lib/c10.dll": dll()}, "may load the LibTorch in"),
+    ],
+)
+def test_what_a_program_may_load_by_name_is_said(files, words):
+    assert words in skipped(judge(files))
+    assert words not in skipped(judge({"app.exe": exe()}))

@@ -1,4 +1,5 @@
 import pytest
+from memory import HERE, MD, MODULE, dll, judge, torch_cpu
 from scene import DEBUG_TORCH, loaded, only, said, verdicts
 
 
@@ -45,3 +46,33 @@ def test_an_old_runtime_beside_an_extension_comes_after_torch_has_loaded_its_own
     scene.add({"x/x.pyd": "extension-md.pyd", "x/msvcp140.dll": "lib-other.dll"}).add_torch("torch/lib")
     report = scene.check("x/x.pyd", libtorch="torch")
     assert (report.findings, [module.found_by for module in report.modules[1:]]) == ((), ["libtorch-option"] * 2)
+
+
+def test_ctypes_ignores_path_and_the_fix_names_the_folder():
+    files = {"app/p.dll": dll({"torch_cpu.dll": [MODULE], **MD}), "lib/torch_cpu.dll": torch_cpu()}
+    finding = only(judge(files, host="python", variables={"PATH": "lib"}), "warning missing-library")
+    assert finding.fixes[0].text.startswith(f"call os.add_dll_directory on {HERE / 'lib'}")
+    assert judge(files | {"app/torch_cpu.dll": torch_cpu()}, host="python").findings == ()
+
+
+@pytest.mark.parametrize(("version", "expected"), [((14, 29), ["error outdated-runtime"]), ((14, 44), [])])
+def test_a_venv_runs_its_base_interpreter(version, expected):
+    files = {
+        "env/Lib/site-packages/x.pyd": dll({"torch_cpu.dll": [MODULE]}),
+        "env/Lib/site-packages/torch/lib/torch_cpu.dll": torch_cpu(runtime={"MSVCP140.dll": ["_Mtx_lock"]}),
+        "env/pyvenv.cfg": f"home = {HERE / 'base'}\r\n".encode(),
+        "base/msvcp140.dll": dll(exports=["_Mtx_lock"], file_version=version),
+    }
+    assert verdicts(judge(files)) == expected
+
+
+def test_a_delay_loaded_dll_is_found_on_path_and_not_beside_the_extension():
+    extension = {"x/x.pyd": dll({"late.dll": ["c"]}, delay=["late.dll"])}
+    assert judge(extension | {"path/late.dll": dll(exports=["c"])}, variables={"PATH": "path"}).findings == ()
+    finding = only(judge(extension | {"x/late.dll": dll(exports=["c"])}), "warning missing-library")
+    assert finding.fixes[0].text.startswith(f"put {HERE / 'x'} on PATH")
+
+
+def test_an_extension_for_cuda_on_a_torch_for_the_cpu_is_an_error():
+    files = {"x.pyd": dll({"torch_cpu.dll": [MODULE], "torch_cuda.dll": ["c"]}), "torch/lib/torch_cpu.dll": torch_cpu()}
+    assert verdicts(judge(files)) == ["error missing-library"]

@@ -40,7 +40,7 @@ def _symbols(parsed: lief.ELF.Binary) -> ObjectSymbols:
         name = symbol.name if isinstance(symbol.name, str) else decode(symbol.name)
         if len(name) > limits.NAME_BYTES:
             raise PastLimit(limits.NAME_BYTES, "bytes in a name")
-        if not name.startswith("_Z"):
+        if not (name.startswith("_Z") or name == "main"):
             continue
         if symbol.shndx:
             defined.add(name)

@@ -40,6 +40,11 @@ def provider_name(facts: Facts, group: list[Crossing]) -> str:
     return named((crossing.provider for crossing in group), most=3)
 
 
+def is_fatal(group: list[Crossing]) -> bool:
+    """Whether other layouts are sure to do harm: LibTorch passes containers inside most of its classes."""
+    return any(crossing.provider.is_libtorch for crossing in group) or bool(growing_examples(group))
+
+
 def would_fit(facts: Facts, crossing: Crossing, copy: Module) -> bool:
     """Whether another copy of the provider has the importer's runtime, and all that it imports."""
     runtime = facts.runtime(copy)

@@ -15,8 +15,7 @@ from crtcheck._rules.shared.wording import counted, listed, named
 RUNTIME_KEYS = ("RuntimeLibrary", "_MSC_VER")
 _REMEDIES = {
     "_MSC_VER": "the same major Visual Studio (2015 and all later ones count as one)",
-    "annotate_string": "the same /fsanitize=address setting",
-    "annotate_vector": "the same /fsanitize=address setting",
+    "annotate": "the same /fsanitize=address setting",  # annotate_string, annotate_vector, annotate_optional
 }
 
 
@@ -43,7 +42,7 @@ def conflict(facts: Facts, key: str, shown: list[str]) -> Problem:
     """The problem of one setting. The table has the `shown` ones."""
     parts = [part for part in _parts(facts) if key in part.unit.settings]
     by_value = grouped(parts, lambda part: part.unit.settings[key]).values()
-    usual, *others = sorted(by_value, key=_weight, reverse=True)
+    usual, *others = sorted(by_value, key=lambda group: (_fits_libtorch(facts, group), _weight(group)), reverse=True)
     odd = [part for group in others for part in group]
     details = [f"The linker stops with LNK2038 for {listed(shown)}."]
     if len(odd) > 2:
@@ -61,6 +60,15 @@ def conflict(facts: Facts, key: str, shown: list[str]) -> Problem:
 
 def _parts(facts: Facts) -> list[_Part]:
     return [_Part(input=module, unit=unit) for module in facts.graph.inputs for unit in module.binary.units]
+
+
+def _fits_libtorch(facts: Facts, group: list[_Part]) -> bool:
+    """Whether these are the user's own objects, and have LibTorch's runtime: then it is the others that must change."""
+    libtorch = facts.libtorch
+    own = runtime.of_unit(group[0].unit)
+    if not (libtorch and own) or all(part.input.path.parent == libtorch.folder for part in group):
+        return False
+    return own.flavor is libtorch.flavor and not own.static
 
 
 def _weight(group: list[_Part]) -> tuple[int, ...]:
@@ -83,13 +91,14 @@ def _fixes(facts: Facts, key: str, usual: list[_Part], odd: list[_Part]) -> list
         downloads = advice.download(replace(libtorch, flavor=wanted.flavor), "and build against it")
         return [*downloads, _rebuild(usual, odd[0], key)]
     fixes = [_rebuild(odd, usual[0], key)]
-    if len({part.unit.settings[key] for part in odd}) == 1:
+    if len({part.unit.settings[key] for part in odd}) == 1 and not _fits_libtorch(facts, usual):
         fixes.append(_rebuild(usual, odd[0], key))
     return fixes
 
 
 def _rebuild(parts: list[_Part], model: _Part, key: str) -> Fix:
-    return Fix(f"build {named(part.input for part in parts)} with {_REMEDIES.get(key) or _value(model, key)}")
+    setting = _REMEDIES.get("annotate" if key.startswith("annotate_") else key) or _value(model, key)
+    return Fix(f"build {named(part.input for part in parts)} with {setting}")
 
 
 def _table(parts: list[_Part], keys: list[str]) -> list[tuple[str, ...]]:

@@ -1,6 +1,8 @@
-"""The error that a missing symbol ends in."""
+"""The error that a missing symbol or library ends in."""
 
+from crtcheck._libtorch import late_loads
 from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge
 from crtcheck._model.unresolved import Gap
 
 
@@ -13,3 +15,16 @@ def failure(facts: Facts, gap: Gap) -> str:
     if gap.symbols and gap.symbols[0].startswith("#"):
         return words.no_ordinal
     return words.no_symbol
+
+
+def failure_to_find(facts: Facts, edge: Edge) -> str:
+    for module in edge.importer.ancestry():
+        if found := late_loads.entry_for(module.name) if edge.delayed else None:
+            return found[0].symptom.format(edge.name)
+    return facts.scenario.words.delayed if edge.delayed else facts.scenario.words.no_library
+
+
+def is_mkl_kernel(edge: Edge) -> bool:
+    """Every program needs one, so their lack is a fault of the download."""
+    found = late_loads.entry_for(edge.importer.name) if edge.entry.implied else None
+    return found is not None and found[0] is late_loads.MKL

@@ -27,6 +27,8 @@ def better_copy(winners: Iterable[Module], is_right: Callable[[Module, Module], 
 
 
 def _swap(winner: Module, copy: Copy) -> str:
+    if copy.folder.flaw and winner.folder.origin is copy.folder.origin:
+        return f"put {copy.folder.path} ahead of {winner.folder.path}, and mend its entry, which {copy.folder.flaw}"
     if winner.folder.origin in (Origin.BESIDE, Origin.CURRENT):
         return f"replace the libraries in {winner.folder.path} with those from {copy.folder.path}"
     if winner.folder.origin is Origin.SYSTEM:

@@ -52,14 +52,15 @@ def loaded_from(facts: Facts, *modules: Module) -> list[str]:
     lines = []
     for folder, group in grouped(found, lambda module: str(module.folder)).items():
         lines.append(f"{named(group)}: from {folder}")
-    if any(module.folder.origin.is_guess for module in modules):
-        lines.append("Nothing proves that a copy found through a hint is the one in use.")
+    lines += unique(module.folder.doubt for module in modules if module.folder.doubt)
     linked = facts.linked_libtorch
     if linked and any(module.is_libtorch for module in modules):
         lines.append(f"{facts.graph.root.name} was linked with the {linked.label} in {linked.folder}")
     return lines
 
 
-def expose(facts: Facts, folder: object) -> Fix:
+def expose(facts: Facts, folder: object, *, delayed: bool = False) -> Fix:
     """How to let this scenario's loader see a folder."""
-    return Fix(facts.scenario.words.expose.format(folder=folder, root=facts.graph.root.name))
+    words = facts.scenario.words
+    text = words.expose_delayed if delayed else words.expose
+    return Fix(text.format(folder=folder, root=facts.graph.root.name))

@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+
+from crtcheck import _symbols
+from crtcheck._libtorch import names
+from crtcheck._model.binary import Kind
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Edge
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, severity, unique
+from crtcheck._rules.shared.wording import listed, named
+
+_FIRST_WITH_A_LOCAL_SCOPE = (1, 5, 0)  # until then, `import torch` opened its libraries for all to see
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    edges = facts.graph.unlinked
+    release = facts.libtorch.release if facts.libtorch else None
+    if not edges or (facts.scenario.is_python and release and release < _FIRST_WITH_A_LOCAL_SCOPE):
+        return
+    importers = unique(edge.importer for edge in edges)
+    providers = unique(edge.provider for edge in edges if edge.provider)
+    libraries = unique(names.link_name(edge.name) for edge in edges)
+    words = facts.scenario.words
+    details = [*_examples(edges), words.no_definition]
+    if doubt := _doubt(facts, edges):
+        details.append(f"This is a warning because {doubt}.")
+    yield Problem(
+        severity=severity(not doubt, *providers),
+        message=f"{named(importers)} calls into {named(providers)}, but is not linked with {listed(libraries)}",
+        files=[module.path for module in importers + providers],
+        details=details,
+        fixes=[Fix(words.add_library.format(libraries=" ".join(libraries)))],
+    )
+
+
+def _examples(edges: tuple[Edge, ...]) -> list[str]:
+    """One name from each library."""
+    by_library = {edge.name: min(edge.symbols, key=len) for edge in edges}
+    return [f"in {library}: {_symbols.readable(symbol)}" for library, symbol in by_library.items()]
+
+
+def _doubt(facts: Facts, edges: tuple[Edge, ...]) -> str:
+    if facts.scenario.has_unknown_host:
+        return "a library that names LibTorch may be what loads it"
+    if any(crossing.ours.abi != crossing.theirs.abi for crossing in facts.crossings if crossing.provider.is_libtorch):
+        return "this LibTorch does not fit, so the libraries to link are those of another"
+    if all(edge.importer.binary.kind is Kind.ARCHIVE for edge in edges):
+        return "the linker may never use that member of the archive"
+    return ""
+
+
+RULE = Rule(
+    name="unlinked-library",
+    check=_check,
+    summary="A name is in a LibTorch library that is not linked",
+    description="The link names some of LibTorch's libraries, but not the one that has a name. Or a Linux extension "
+    "calls a library that it does not name: Python lets it see no other. An error. A warning for a member of an "
+    "archive, for a library whose host is not known, and with a LibTorch of the wrong flavor.",
+    near_miss="Objects with no LibTorch library named at all; a library named by #pragma comment.",
+    remedy="Link that library too. torch_cpu and c10 have most names, and torch is an empty stub.",
+)

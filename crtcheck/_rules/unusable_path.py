@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Origin
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared.wording import named
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    modules = [module for module in facts.graph.modules if module.folder.flaw and not module.folder.is_searched]
+    for path, group in grouped(modules, lambda module: module.folder.path).items():
+        folder = group[0].folder
+        stops_start_up = facts.scenario.search_is_known and not all(module.delayed for module in group)
+        details = [f"found in {folder}", facts.scenario.words.no_library]
+        is_shells = folder.origin is Origin.PATH
+        if not is_shells:
+            details.append("This is a warning because Visual Studio may tidy the text before it starts the program.")
+        yield Problem(
+            severity=severity(stops_start_up and is_shells, *group),
+            message=f"{named(group, most=3)} cannot be found, because the entry {path} {folder.reason} {folder.flaw}",
+            files=[module.path for module in group],
+            details=details,
+            fixes=[Fix(f"write that entry as {path}, with a semicolon and nothing else on either side")],
+        )
+
+
+RULE = Rule(
+    name="unusable-path",
+    check=_check,
+    summary="An entry of PATH that has a needed DLL cannot work as it is written",
+    description="The entry is in quotes, has a blank before it, or runs into %PATH% without a semicolon. An error "
+    "for a program and the shell's PATH. A warning for the debugger's PATH, a library or a delay-loaded DLL.",
+    near_miss="Such an entry that has no needed DLL, or whose DLLs are found elsewhere too.",
+    remedy="Write the folder without quotes and blanks, between semicolons.",
+)
