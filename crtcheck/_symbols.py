@@ -90,6 +90,13 @@ def readable(symbol: str, *, with_result: bool = False) -> str:
     return text
 
 
+def declaration(symbol: str) -> str:
+    """With its access, its result and its const, which `readable` leaves out."""
+    import demangle
+
+    return _shorten(demangle.demangle(symbol))[: 2 * _LONGEST_SHOWN]
+
+
 def has_growing_type(symbol: str) -> bool:
     """Whether an MSVC name has a type whose layout depends on the iterator debug level."""
     if not re.search(_MENTIONS_GROWING, symbol):

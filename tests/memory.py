@@ -25,15 +25,15 @@ MODULE, THREADS = f"??0Module@nn@torch@@QEAA@{STRING}@Z", "?get_num_threads@at@@
 MD, MDD = {"MSVCP140.dll": ["_Mtx_unlock"]}, {"MSVCP140D.dll": ["_Mtx_unlock"]}
 
 
-def dll(imports=None, *, exports=(), delay=(), texts=(), **fields):
+def dll(imports=None, *, exports=(), hints=None, delay=(), texts=(), **fields):
     """A file's description, and its string literals. `imports` has the symbols of each library."""
     entries = (
-        Import(library=library, symbols=tuple(symbols), delayed=library in delay)
+        Import(library=library, symbols=tuple(symbols), hints=(hints or {}).get(library, ()), delayed=library in delay)
         for library, symbols in (imports or {}).items()
     )
     literals = b"".join(text.encode() + b"\0" for text in texts)
     fields = {"system": System.WINDOWS, "kind": Kind.LIBRARY, "machine": "x64", "linker": (14, 44), **fields}
-    names = ListedExports(sorted(exports))
+    names = ListedExports(exports)
     return Binary(
         path=HERE, imports=tuple(entries), exports=names, constants=(range(len(literals)),), **fields
     ), literals

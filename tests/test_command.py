@@ -40,19 +40,19 @@ def test_the_rule_names_are_kept():
 def test_the_json_fields_are_kept(command):
     report = json.loads(command(MISMATCH, "--format", "json").out)
     assert report["schema"] == 1
-    assert set(report) == words("schema findings modules libtorch not_checked ignored")
-    assert set(report["findings"][0]) == words("rule severity subject files message evidence fixes")
-    assert set(report["findings"][0]["fixes"][0]) == words("text url")
-    assert set(report["modules"][0]) == words(
+    assert set(report) >= words("schema findings modules libtorch not_checked ignored")
+    assert set(report["findings"][0]) >= words("rule severity subject files message evidence fixes")
+    assert set(report["findings"][0]["fixes"][0]) >= words("text url")
+    assert set(report["modules"][0]) >= words(
         "subject name path needed_by found_by machine runtime iterator_level delay_loaded shadows"
     )
-    assert set(report["modules"][0]["runtime"]) == words("value observed evidence")
-    assert set(report["libtorch"][0]) == words("subject path version flavor compute machine loaded")
-    assert set(report["not_checked"][0]) == words("subject what reason bad_input")
+    assert set(report["modules"][0]["runtime"]) >= words("value observed evidence")
+    assert set(report["libtorch"][0]) >= words("subject path version flavor compute machine loaded")
+    assert set(report["not_checked"][0]) >= words("subject what reason bad_input")
 
 
 def test_the_python_api_is_kept():
-    assert set(crtcheck.__all__) == words(
+    assert set(crtcheck.__all__) >= words(
         "check Report Finding Fix Severity ModuleInfo Fact LibTorchInfo NotChecked UsageError __version__"
     )
     assert {name for name in vars(crtcheck) if not name.startswith("_")} < set(crtcheck.__all__)

@@ -87,7 +87,7 @@ def windows(scratch, rounds, own_program):
 
 
 def linux(scratch, rounds):
-    torch = wheels.linux_cpu("2.13.0")
+    torch = wheels.linux("torch", "2.13.0+cpu")
     extension, library = scratch / "x.so", torch / "lib/libtorch_cpu.so"
     flags = ["-std=c++20", "-shared", "-fPIC", f"-I{torch}/include", f"-L{torch}/lib"]
     flags += [f"-Wl,--no-as-needed,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10"]

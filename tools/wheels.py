@@ -1,4 +1,4 @@
-"""Real LibTorch releases, from PyTorch's wheels. They are kept in the user's cache folder."""
+"""Real releases, from the wheels on PyPI. Those of the tests and the benchmark are kept in the user's cache folder."""
 
 import os
 import shutil
@@ -9,38 +9,40 @@ import zipfile
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "crtcheck"
+PLATFORMS = {"windows": ["win_amd64"], "linux": ["manylinux_2_28_x86_64", "manylinux2014_x86_64", "manylinux1_x86_64"]}
+PYTHONS = ("3.11", "3.9", "3.13")  # no one version has a wheel of every release
+CPU_INDEX = ["--extra-index-url", "https://download.pytorch.org/whl/cpu"]
 
 
 def windows(package, version, top_folder=None):
-    python = "3.9" if version.startswith("1.") else "3.11"
-    return _unpacked(package, version, "win_amd64", python, [[]]) / (top_folder or package)
+    return unpacked(package, version, "windows") / (top_folder or package)
 
 
-def linux_cpu(version):
-    indexes = [[], ["--extra-index-url", "https://download.pytorch.org/whl/cpu"]]
-    return _unpacked("torch", f"{version}+cpu", "manylinux_2_28_x86_64", "3.11", indexes) / "torch"
+def linux(package, version):
+    """PyPI's torch for Linux is a CUDA build. A version that ends in +cpu is from PyTorch's own index."""
+    return unpacked(package, version, "linux") / package
 
 
-def _unpacked(package, version, platform, python, indexes):
-    folder = CACHE / f"{package}-{version}-{platform}"
+def download(package, version, system, folder):
+    """The wheel's path."""
+    command = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-cache-dir", "--only-binary=:all:"]
+    command += [f"--dest={folder}", *(f"--platform={name}" for name in PLATFORMS[system]), f"{package}==={version}"]
+    attempts = [[f"--python-version={python}"] for python in PYTHONS]
+    if version.endswith("+cpu"):
+        attempts = [attempts[0], attempts[0] + CPU_INDEX]
+    for options in attempts:
+        run = subprocess.run(command + options, capture_output=True, text=True)
+        if run.returncode == 0:
+            return next(Path(folder).glob("*.whl"))
+    raise RuntimeError(f"cannot download {package} {version} for {system}:\n{run.stderr[-2000:]}")
+
+
+def unpacked(package, version, system):
+    folder = CACHE / f"{package}-{version}-{system}"
     if not folder.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            download = [
-                sys.executable,
-                "-m",
-                "pip",
-                "download",
-                "-q",
-                "--no-deps",
-                "--only-binary=:all:",
-                "-d",
-                scratch,
-            ]
-            download += [f"--platform={platform}", f"--python-version={python}", f"{package}=={version}"]
-            if not any(subprocess.run([*download, *index]).returncode == 0 for index in indexes):
-                raise RuntimeError(f"cannot download {package} {version}")
-            with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                wheel.extractall(Path(scratch) / "content")
-            shutil.move(Path(scratch) / "content", folder)
+            with zipfile.ZipFile(download(package, version, system, scratch)) as wheel:
+                wheel.extractall(Path(scratch, "content"))
+            shutil.move(Path(scratch, "content"), folder)
     return folder

@@ -8,7 +8,7 @@ from crtcheck._libtorch import backends, identity, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
 from crtcheck._model.facts import IdleBackends, Mixture
-from crtcheck._model.graph import Graph, Module, Role
+from crtcheck._model.graph import Folder, Graph, Module, Origin, Role
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.scenario import Binding, Scenario
 
@@ -18,18 +18,19 @@ def loaded(scenario: Scenario, graph: Graph, binaries: Binaries) -> LibTorch | N
     found = identity.identify([module.binary for module in graph.libtorch_modules], binaries)
     if not found and scenario.libtorch and scenario.binding is Binding.BY_LINKER:
         return identity.in_folder(scenario.libtorch.path, scenario.root.system, binaries)
-    if not found or found.version:
+    if not found or (found.version and (found.release or not found.minor)):
         return found
     # c10.dll has no version of its own; where it loads alone, the torch_cpu.dll beside it tells.
     whole = identity.in_folder(found.folder, found.system, binaries)
-    if whole and (whole.flavor, whole.machine) == (found.flavor, found.machine):
+    is_alike = whole and (whole.flavor, whole.machine) == (found.flavor, found.machine)
+    if whole and is_alike and found.minor in (None, whole.minor):
         return whole
     return found
 
 
 def linked(libtorch: LibTorch | None, graph: Graph, binaries: Binaries) -> LibTorch | None:
     """The one that the build or the PDB names, if it differs from the one that loads."""
-    folder = next((folder for folder in graph.folders if folder.origin.is_hint and not folder.doubt), None)
+    folder = next((folder for folder in graph.folders if folder.origin in (Origin.BUILD, Origin.PDB)), None)
     if not (libtorch and folder) or folder.path == libtorch.folder:
         return None
     other = identity.in_folder(folder.path, libtorch.system, binaries)
@@ -45,6 +46,19 @@ def rejected(graph: Graph, binaries: Binaries) -> LibTorch | None:
         if edge.failed and edge.rejected and (module := edge.rejected[0].module):
             libraries.append(module.binary)
     return identity.identify(libraries, binaries)
+
+
+def unfinished_folder(graph: Graph, binaries: Binaries) -> Folder | None:
+    """A folder on some PATH that is LibTorch's root, where its lib is meant."""
+    for edge in graph.edges:
+        if names.is_library(edge.name) and not (edge.provider and edge.provider.folder.is_searched):
+            for folder in edge.tried or graph.folders:
+                is_listed = folder.origin in (Origin.PATH, Origin.DEBUGGER, Origin.PATH_OPTION)
+                lib = binaries.files.find(folder.path, "lib") if is_listed else None
+                if lib and edge.name.lower() in binaries.files.listing(lib):
+                    return folder
+            break
+    return None
 
 
 def mixture(graph: Graph, abis: Mapping[Module, Abi]) -> Mixture | None:

@@ -28,8 +28,13 @@ def of_graph(
 
 
 def _needed_libraries(gaps: Sequence[Gap]) -> Unchecked:
+    from crtcheck._libtorch import tracing
+
     importer = gaps[0].importer
-    libraries = [names.link_name(names.file_name(stem, importer.binary.system)) for stem in ("torch_cpu", "c10")]
+    system = importer.binary.system
+    symbols = [symbol for gap in gaps for symbol in gap.symbols]
+    stems = tracing.libraries_of(symbols, system) if tracing.with_all_names(symbols, system) else ["c10", "torch_cpu"]
+    libraries = [names.link_name(names.file_name(stem, system)) for stem in reversed(stems)]
     reason = f"{importer.name} needs {' and '.join(libraries)}: name them, or pass --libtorch DIR"
     return Unchecked(what="the fit with LibTorch", reason=reason)
 

@@ -42,6 +42,11 @@ class Disk:
         return Path(os.path.realpath(path))
 
 
+def read_own_file(path: Path) -> bytes:
+    """A table that comes with crtcheck."""
+    return path.read_bytes()
+
+
 def write_text(file: Path, text: str, *, append: bool = False) -> None:
     """The reports that the user asks for are all that crtcheck writes."""
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -54,7 +54,8 @@ def options_of(request: Request, binaries: Binaries) -> Options:
     host_is_python = request.host is not None and (host is None or bool(re.fullmatch(_INTERPRETER, host.name)))
     folders = [files.folder(files.absolute(entry), Origin.PATH_OPTION, "through --path") for entry in request.path]
     return Options(
-        libtorch=None if request.libtorch is None else _libtorch_folder(request.libtorch, files),
+        libtorch=_libtorch_folder(request.libtorch, files, for_debug=False),
+        debug_libtorch=_libtorch_folder(request.libtorch, files, for_debug=True),
         path=tuple(folders),
         host=host,
         host_is_named=request.host is not None,
@@ -86,9 +87,11 @@ def _host(given: str, binaries: Binaries) -> Binary:
     return host
 
 
-def _libtorch_folder(given: str, files: Files) -> Folder:
+def _libtorch_folder(given: str | None, files: Files, *, for_debug: bool) -> Folder | None:
+    if given is None:
+        return None
     path = files.absolute(given)
-    if folder := layouts.library_folder(path, files):
+    if folder := layouts.library_folder(path, files, for_debug=for_debug):
         return files.folder(folder, Origin.LIBTORCH_OPTION, "through --libtorch")
     if files.is_folder(path):
         raise UsageError(f"--libtorch {given} holds no LibTorch (no c10 library in it or in its lib)")

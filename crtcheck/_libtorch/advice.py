@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from crtcheck._libtorch import downloads, faults
+from crtcheck._libtorch import downloads, faults, packages
 from crtcheck._model.abi import Flavor
 from crtcheck._model.libtorch import LibTorch, dotted
 from crtcheck._model.report import Fix
 
 USE_RELEASE_RUNTIME = (
-    "build Release or RelWithDebInfo with optimisation off (/MD /Od), which debugs well on the Release LibTorch"
+    "switch to the Release or RelWithDebInfo configuration, and turn its optimisation off (/Od) to debug in it"
 )
 
 
@@ -22,6 +22,8 @@ def download(wanted: LibTorch, then: str) -> list[Fix]:
     """The ways to get `wanted`, or the nearest thing that works. `then` says what to do with it."""
     if wanted.machine == "x86":
         return [Fix("build for x64: there is no 32-bit LibTorch")]
+    if commands := packages.install(wanted):
+        return commands
     if faults.fault_of(wanted) is faults.ABORTS:
         reason = f" (the Debug 1.12 {faults.ABORTS.symptom})"
         return [*nearest(wanted, faults.ABORTS.cured_in, then + reason), Fix(USE_RELEASE_RUNTIME)]

@@ -7,6 +7,7 @@ from crtcheck._model.binary import System
 from crtcheck._model.libtorch import LibTorch, Release
 
 DOWNLOAD_PAGE = "https://pytorch.org/get-started/locally/"
+WHEELS = "https://download.pytorch.org/whl"
 LAST_DEBUG = (2, 12, 0)
 
 # Minor release: its last patch, its CUDA variants, and the variants that only Linux has. All have "cpu".
@@ -47,6 +48,12 @@ _NEWEST = (*max(_RELEASES), _RELEASES[max(_RELEASES)][0])
 
 def is_unconfirmed(release: Release) -> bool:
     return release > _NEWEST
+
+
+def patches_of(minor: Release) -> tuple[str, ...]:
+    """The versions that were published of a minor release."""
+    last_patch = _RELEASES.get((minor[0], minor[1]), (-1,))[0]
+    return tuple(f"{minor[0]}.{minor[1]}.{patch}" for patch in range(last_patch + 1))
 
 
 def urls(wanted: LibTorch) -> dict[str, str]:

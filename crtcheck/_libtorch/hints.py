@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
-from crtcheck._libtorch import layouts, names
+from crtcheck._libtorch import include_folder, layouts, names
+from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import Binary, Pdb, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Origin, Unchecked
@@ -32,20 +34,33 @@ def hinted_route(binary: Binary, binaries: Binaries) -> Route:
     files = binaries.files
     folders = []
     unchecked = []
+    is_debug = inspection.abi_of(binary, binaries, with_pdb=False).flavor is Flavor.DEBUG
     for hint in _hints(binary, binaries):
         if isinstance(hint, Unchecked):
             unchecked.append(hint)
             continue
         path = files.locate(hint.recorded, hint.base)
-        if path and (folder := layouts.library_folder(path, files, binary.system)):
-            doubt = _DOUBT if hint.origin in (Origin.CMAKE, Origin.VARIABLE) else ""
+        if path and (folder := layouts.library_folder(path, files, binary.system, for_debug=is_debug)):
+            is_linked = hint.origin in (Origin.BUILD, Origin.PDB) or _fits_the_import_hints(binary, folder, binaries)
             found = files.folder(folder, hint.origin, f"through {hint.source}")
-            folders.append(replace(found, is_searched=False, doubt=doubt))
+            folders.append(replace(found, is_searched=False, doubt="" if is_linked else _DOUBT))
+            continue
+        if hint.origin is Origin.INCLUDE:  # most programs were built on another machine
             continue
         fault = "holds no LibTorch here" if files.environment.is_local(hint.recorded) else "is on the network"
         what = f"the LibTorch named by {hint.source}"
         unchecked.append(Unchecked(what=what, reason=f"{hint.recorded} {fault}", is_routine=hint.origin is Origin.PDB))
     return Route(folders=folders, unchecked=unchecked)
+
+
+def _fits_the_import_hints(binary: Binary, folder: Path, binaries: Binaries) -> bool:
+    """Whether the hints of both c10.dll and torch_cpu.dll show that this LibTorch, or its like, was linked."""
+    entries = [entry for entry in binary.imports if names.stem(entry.library) in ("c10", "torch_cpu") and entry.hints]
+    for entry in entries:
+        library = binaries.read_if_whole(binaries.files.find(folder, entry.library))
+        if not (library and entry.was_linked_with(library)):
+            return False
+    return len(entries) == 2
 
 
 def _hints(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecked]:
@@ -55,6 +70,8 @@ def _hints(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecked]:
             recorded=value, base=environment.current_folder, origin=Origin.BUILD, source="the build's Torch_DIR"
         )
     yield from _from_pdb(binary, binaries)
+    if root := include_folder.recorded_root(binary, binaries):
+        yield _Hint(recorded=root, base=binary.path.parent, origin=Origin.INCLUDE, source="its include folder")
     yield from _from_cmake(binary, binaries)
     yield from _from_variables(binaries)
 

@@ -1,5 +1,6 @@
 """Which LibTorch this is: its version, flavor and CUDA variant, from its libraries and from the tree around them."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 from crtcheck._abi import inspection, libstdcxx
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._libtorch import names
+from crtcheck._libtorch import layouts, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Binary, System
-from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.libtorch import LibTorch, minor_of, span
 
 _VERSION = r"(\d{1,3}\.\d{1,3}\.\d{1,3}[\w.]{0,40})(?:\+([\w.]{1,40}))?"
 _VERSION_FILES = {
@@ -21,6 +22,7 @@ _VERSION_FILES = {
 _VERSION_HEADERS = ("include/torch/headeronly/version.h", "include/torch/csrc/api/include/torch/version.h")
 _HEADER = r"TORCH_VERSION_MAJOR (\d{1,3})\b.*?TORCH_VERSION_MINOR (\d{1,3})\b.*?TORCH_VERSION_PATCH (\d{1,3})\b"
 _HEAD = 8192  # the patterns backtrack
+_FEWEST_IN_C10 = 200
 _OWN_NAMES = ("_ZN3c10", "_ZNK3c10")
 
 
@@ -54,8 +56,9 @@ def identify(libraries: Iterable[Binary], binaries: Binaries) -> LibTorch | None
         system=main.system,
         machine=main.machine,
         flavor=next(filter(None, flavors), None),
-        version=version,
+        version=version or _version_by_names(by_stem.get("c10")),
         compute=compute,
+        source=layouts.source_of(main.path.parent, binaries.files),
     )
 
 
@@ -82,6 +85,21 @@ def _version(core: list[Binary], binaries: Binaries) -> tuple[str | None, str]:
         if embedded:  # the DLL was copied into another release's tree, or out of its own
             return embedded, ""
     return version, suffix
+
+
+def _version_by_names(c10: Binary | None) -> str | None:
+    """c10 has no version inside, but no two minor releases export the same names from it."""
+    if not c10 or not is_real(c10):
+        return None
+    from crtcheck._libtorch import release_table
+
+    versions = release_table.table_for(c10.system).with_this_c10(c10)
+    return span(versions) if len(set(map(minor_of, versions))) == 1 else None
+
+
+def is_real(c10: Binary) -> bool:
+    """Whether it has as many names as any published c10, and so is no stand-in."""
+    return any(itertools.islice(c10.exports, _FEWEST_IN_C10, None))
 
 
 def _version_of_tree(root: Path, files: Files) -> tuple[str | None, str]:

@@ -5,20 +5,47 @@ from pathlib import Path
 from crtcheck._files.files import Files
 from crtcheck._libtorch import names
 from crtcheck._model.binary import System
+from crtcheck._model.libtorch import Source
+
+_PLACES = ("", "lib", "bin", "libtorch/lib", "Library/bin", "torch/lib", "Lib/site-packages/torch/lib")
+_CMAKE_FOLDERS = ("share/cmake/torch", "share/cmake", "share/torch")  # the last is vcpkg's
 
 
-def library_folder(path: Path, files: Files, system: System | None = None) -> Path | None:
-    """The folder with the libraries, given LibTorch's root, its lib, its CMake folder or the folder above its root."""
-    if [part.lower() for part in path.parts[-3:]] == ["share", "cmake", "torch"]:
-        path = path.parents[2]
-    places: list[tuple[str, ...]] = [(), ("lib",), ("bin",), ("libtorch", "lib")]
+def library_folder(path: Path, files: Files, system: System | None = None, *, for_debug: bool = False) -> Path | None:
+    """The folder with the libraries of the LibTorch that `path` is the root, the lib or the CMake folder of.
+
+    The root may be a zip's, the folder above that, pip's `torch`, a Python environment, or a triplet of vcpkg.
+    vcpkg has both flavors, and `for_debug` chooses.
+    """
+    for ending in _CMAKE_FOLDERS:
+        if path.as_posix().lower().endswith(f"/{ending}"):
+            path = path.parents[ending.count("/")]
+            break
+    places = ["debug/bin", *_PLACES] if for_debug else list(_PLACES)
     if path.name.lower() == "lib":
-        places.append(("..", "bin"))
-    for parts in places:
-        folder = files.find(path, *parts)
+        places.append("../bin")
+    for place in places:
+        folder = files.find(path, *place.split("/"))
         if folder and holds_libraries(folder, files, system):
             return folder
+    for folder in files.matching(path, "lib", "python3*", "site-packages", "torch", "lib"):
+        if holds_libraries(folder, files, system):
+            return folder
     return None
+
+
+def source_of(folder: Path, files: Files) -> Source:
+    """How the libraries in this folder got there."""
+    for prefix in folder.parents[:5]:
+        if "conda-meta" in files.listing(prefix):
+            records = files.listing(prefix / "conda-meta")
+            if any(name.startswith(("pytorch-1", "pytorch-2", "libtorch-")) for name in records):
+                return Source.CONDA
+    if is_python_package(folder.parent, files) or folder.parent.parent.name.lower().endswith("-packages"):
+        return Source.PIP
+    if any(parent.name.lower() in ("installed", "vcpkg_installed") for parent in folder.parents[1:3]):
+        return Source.VCPKG
+    return Source.ZIP
 
 
 def holds_libraries(folder: Path, files: Files, system: System | None = None) -> bool:

@@ -8,7 +8,8 @@ from crtcheck._model.binary import System
 
 # Before 1.5 everything was in torch, and before 1.2 in caffe2.
 CORE = ("torch_cpu", "c10", "torch", "caffe2")
-GPU = ("torch_cuda", "c10_cuda", "torch_cuda_cu", "torch_cuda_cpp", "caffe2_gpu", "torch_hip", "c10_hip", "torch_xpu")
+CUDA = ("torch_cuda", "c10_cuda", "torch_cuda_cu", "torch_cuda_cpp", "caffe2_gpu")
+GPU = (*CUDA, "torch_hip", "c10_hip", "torch_xpu")
 ALL = (*CORE, *GPU, "torch_python", "torch_global_deps")
 # Built with LibTorch and in its flavor, but other programs have their own copies.
 COMPANIONS = ("fbgemm", "asmjit", "shm")
@@ -20,7 +21,9 @@ _SHIPPED = (
 
 _NAMESPACES = ("at::", "c10::", "c10d::", "torch::", "caffe2::")
 # MSVC puts an @ before a namespace, or for a free operator its code: ??6c10@@ is c10::operator<<.
-_MENTIONS_A_NAMESPACE = r"(?<![a-z])(at|c10d?|torch|caffe2)@|2at|3c10|4c10d|5torch|6caffe2"
+_MENTIONS_A_NAMESPACE = r"(?<![a-z])(at|c10d?|torch|caffe2)@"
+# GCC starts with the namespace, after the marks for a vtable, a thunk, a local variable or a const method.
+_STARTS_WITH_A_NAMESPACE = r"_Z(T[VISTHW]|GV|Thn?\d+_)?Z?N[rVK]*[RO]?(2at|3c10|4c10d|5torch|6caffe2)"
 _NVIDIA = r"lib(cu(da|blas|dnn|fft|file|pti|rand|solver|sparse)|nccl|nv(rtc|JitLink|shmem|ToolsExt))"
 
 
@@ -66,6 +69,8 @@ def is_from_nvidia(file_name: str) -> bool:
 
 def is_symbol(symbol: str) -> bool:
     """Whether LibTorch is what should define this name."""
-    if not (_symbols.is_cpp(symbol) and re.search(_MENTIONS_A_NAMESPACE, symbol)):  # demangling is slow
+    if not _symbols.is_msvc(symbol):
+        return symbol.startswith("_Z") and bool(re.match(_STARTS_WITH_A_NAMESPACE, symbol))
+    if not re.search(_MENTIONS_A_NAMESPACE, symbol):  # demangling is slow
         return False
     return _symbols.parse(symbol).qualified.startswith(_NAMESPACES)

@@ -77,6 +77,11 @@ class Import:
     delayed: bool = False
     implied: bool = False  # no table names the library: a host brings it, code loads it, or the user has yet to name it
 
+    def was_linked_with(self, library: "Binary") -> bool:
+        """Whether each hint points at its name in this DLL, which shows that it or its like was linked."""
+        pairs = zip(self.symbols, self.hints, strict=False)
+        return bool(self.hints) and all(library.exports.name_at(hint) == symbol for symbol, hint in pairs)
+
 
 @frozen
 class PdbReference:

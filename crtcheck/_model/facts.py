@@ -5,8 +5,8 @@ from pathlib import Path
 
 from crtcheck._model.abi import Abi, Flavor, Level, Runtime
 from crtcheck._model.frozen import frozen
-from crtcheck._model.graph import Graph, Module, Unchecked
-from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.graph import Folder, Graph, Module, Unchecked
+from crtcheck._model.libtorch import BuiltAgainst, Cure, LibTorch
 from crtcheck._model.scenario import Scenario
 from crtcheck._model.unresolved import Unresolved
 
@@ -41,6 +41,26 @@ class IdleBackends:
 
 
 @frozen
+class Needs:
+    """What the modules that use LibTorch ask of it."""
+
+    users: tuple[Module, ...]
+    flavor: Flavor | None
+    cuda: bool
+    built_against: Mapping[Module, BuiltAgainst]  # of the users that show it
+    with_all_names: tuple[str, ...] = ()  # the releases; only looked up if the LibTorch at hand is not the one
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        """Those that suit every user, or failing that, the first."""
+        known = [built.versions for built in self.built_against.values()]
+        if not known:
+            return ()
+        shared = tuple(version for version in known[0] if all(version in others for others in known))
+        return shared or known[0]
+
+
+@frozen
 class Facts:
     """One scenario, its graph, and all that follows from them."""
 
@@ -50,7 +70,11 @@ class Facts:
     crossings: tuple[Crossing, ...]
     libtorch: LibTorch | None
     linked_libtorch: LibTorch | None  # only if it differs from the one that loads
-    rejected_libtorch: LibTorch | None  # one for another machine
+    needs: Needs | None
+    cure: Cure | None
+    unfinished_folder: Folder | None  # searched in vain, though LibTorch is in its lib
+    twins: Mapping[Module, Path]  # for a library of the wrong runtime: its like with the right one
+    rust_modules: frozenset[Module]  # of those that meet a Debug library
     mixture: Mixture | None
     idle_backends: IdleBackends | None
     unresolved: Unresolved

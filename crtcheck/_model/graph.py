@@ -26,13 +26,14 @@ class Origin(StrEnum):
     PLUG_IN = "beside-plug-in"
     BUILD = "build"
     PDB = "pdb"
+    INCLUDE = "include-folder"
     CMAKE = "cmake-cache"
     VARIABLE = "variable"
 
     @property
     def is_hint(self) -> bool:
         """Something says that LibTorch is there, but no loader looks there."""
-        return self in (Origin.BUILD, Origin.PDB, Origin.CMAKE, Origin.VARIABLE)
+        return self in (Origin.BUILD, Origin.PDB, Origin.INCLUDE, Origin.CMAKE, Origin.VARIABLE)
 
 
 @frozen

@@ -1,5 +1,7 @@
 """One LibTorch: one that lies on the disk, or one that is wanted."""
 
+from collections.abc import Sequence
+from enum import Enum, auto
 from pathlib import Path
 
 from crtcheck._model.abi import Flavor
@@ -7,6 +9,15 @@ from crtcheck._model.binary import System
 from crtcheck._model.frozen import frozen
 
 Release = tuple[int, ...]  # (2, 5, 1)
+
+
+class Source(Enum):
+    """How a LibTorch was installed, and so how its user would get another."""
+
+    ZIP = auto()
+    PIP = auto()
+    CONDA = auto()
+    VCPKG = auto()
 
 
 @frozen
@@ -19,6 +30,15 @@ class LibTorch:
     flavor: Flavor | None
     version: str | None
     compute: str  # cpu, cu121, rocm6.2; or a glob such as cu12* where the files do not tell
+    source: Source = Source.ZIP
+
+    @property
+    def minor(self) -> Release | None:
+        """(2, 5) for the release 2.5.1, and for a lone c10.dll, whose version is only "2.5"."""
+        parts = (self.version or "").split(".")
+        if len(parts) in (2, 3) and all(part.isdecimal() for part in parts):
+            return minor_of(self.version or "")
+        return None
 
     @property
     def release(self) -> Release | None:
@@ -38,6 +58,42 @@ class LibTorch:
             words.append(self.version)
         words.append(f"({compute_label(self.compute)})")
         return " ".join(words)
+
+
+@frozen
+class BuiltAgainst:
+    """The published releases that one module may have been built against."""
+
+    versions: tuple[str, ...]
+    evidence: str
+    by_hints: bool = False  # so it is these and no other; names alone only say which releases would do
+    compute: str = ""  # if the name of its include folder tells
+
+    @property
+    def label(self) -> str:
+        return span(self.versions)
+
+
+@frozen
+class Cure:
+    """The one LibTorch that meets all needs of a program."""
+
+    libtorch: LibTorch
+    is_other: bool  # than the one that it gets
+    needs_rebuild: bool
+
+
+def minor_of(version: str) -> Release:
+    return tuple(map(int, version.split(".")[:2]))
+
+
+def span(versions: Sequence[str]) -> str:
+    """As in "2.6.0", "2.5" for several patches of it, or "2.4.0 to 2.5.1"."""
+    if len(versions) == 1:
+        return versions[0]
+    if minor_of(versions[0]) == minor_of(versions[-1]):
+        return dotted(minor_of(versions[0]))
+    return f"{versions[0]} to {versions[-1]}"
 
 
 def dotted(release: Release) -> str:

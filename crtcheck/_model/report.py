@@ -20,6 +20,15 @@ class Fix:
 
     text: str
     url: str | None = None
+    snippet: str | None = None  # to paste or to run
+
+
+@dataclass(frozen=True)
+class Location:
+    """The line of a project file that has the setting at fault."""
+
+    file: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,8 @@ class Finding:
     files: tuple[str, ...]
     message: str
     fixes: tuple[Fix, ...]
+    location: Location | None = None
+    _remark: str = ""  # what is wrong at the location
     _details: tuple[str, ...] = ()
     _table: tuple[tuple[str, ...], ...] = ()  # a header, then a row for each side
     _separate: tuple[str, ...] = ()  # the names of files that are each a fault of their own
@@ -40,6 +51,8 @@ class Finding:
     def evidence(self) -> tuple[str, ...]:
         """The table's rows and the details, each as a line that stands alone."""
         lines = []
+        if self.location:
+            lines.append(f"{self.location.file}:{self.location.line}: {self._remark}")
         for name, *cells in self._table[1:]:
             titled = [f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell]
             lines.append(f"{name}: {'; '.join(titled)}")
@@ -69,6 +82,8 @@ class ModuleInfo:
     iterator_level: Fact | None = None
     delay_loaded: bool = False
     shadows: tuple[str, ...] = ()
+    built_against: Fact | None = None
+    built_against_releases: tuple[str, ...] = ()
     _reason: str = ""
 
 

@@ -2,7 +2,7 @@
 
 import collections
 
-from crtcheck._model.report import Finding, Fix, Report, Severity
+from crtcheck._model.report import Finding, Fix, ModuleInfo, Report, Severity
 
 
 def counts(report: Report) -> str:
@@ -50,13 +50,28 @@ def not_checked(report: Report, *, most: int = 3, routine: bool = True) -> list[
     return entries
 
 
+def built_against(module: ModuleInfo) -> str:
+    """As in "built against 2.5". Names alone only tell which releases fit."""
+    fact = module.built_against
+    if not fact:
+        return ""
+    return f"built against {fact.value}" if fact.observed else f"fits {fact.value}"
+
+
 def remedies(finding: Finding) -> list[str]:
     """Each fix, with its URL, as one sentence."""
     return [_remedy("Or" if index else "Fix -", fix) for index, fix in enumerate(finding.fixes)]
 
 
+def snippet_lines(fix: Fix) -> list[str]:
+    """None if the fix's own text has the snippet."""
+    if not fix.snippet or fix.snippet in fix.text:
+        return []
+    return fix.snippet.split("\n")
+
+
 def _remedy(label: str, fix: Fix) -> str:
-    text = f"{label} {fix.text}"
+    text = " ".join([label, fix.text, *(line.strip() for line in snippet_lines(fix))])
     return f"{text} - {fix.url}" if fix.url else text
 
 
@@ -71,7 +86,8 @@ def _checked(report: Report) -> str:
     nothing = "no other problem found in" if report.ignored else "no problem found in"
     if libtorches and all(entry._is_input for entry in report.libtorch):
         return f"{nothing} {against}"
-    what = f"{first.name} ({first.runtime.value})" if first.runtime else first.name
+    traits = ", ".join(filter(None, [first.runtime.value if first.runtime else "", built_against(first)]))
+    what = f"{first.name} ({traits})" if traits else first.name
     if libtorches:
         return f"{nothing} {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
     other_count = len({module.path for module in report.modules if module.path}) - 1

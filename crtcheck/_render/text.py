@@ -3,84 +3,116 @@
 import collections
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from crtcheck._model.frozen import frozen
 from crtcheck._model.report import Finding, Fix, ModuleInfo, Report, Severity
 from crtcheck._render import inert, summary
 
 _COLORS = {Severity.ERROR: "RED", Severity.WARNING: "YELLOW"}
+_DEEPEST_INDENT = 20
 
 
-class _Line(NamedTuple):
+@frozen
+class _Line:
+    """A line before it is wrapped, escaped and coloured."""
+
     text: str = ""
     label: str = ""  # the start of the text that is coloured
     color: str = "RESET"  # colorama's name for it
     hang: int | None = None  # the indent of continuation lines; None is never wrapped
 
 
+_BLANK = _Line()
+
+
 def render(report: Report, *, color: bool = False, width: int | None = None, tree: bool = False) -> str:
     """Only a terminal has a width. Elsewhere lines stay whole, for grep and for copying."""
     lines = []
-    for text, label, hue, hang in _lines(report, tree):
-        text = inert.printable(text)
-        wrapped = [text]
-        if width and hang is not None:
-            wrapped = textwrap.wrap(
-                text, width - 1, subsequent_indent=" " * hang, break_long_words=False, break_on_hyphens=False
-            )
-        first, *rest = map(inert.line, wrapped or [""])
-        if color and label:
-            from colorama import Fore, Style  # it imports ctypes, which a piped run can spare
-
-            first = first.replace(label, f"{Style.BRIGHT}{getattr(Fore, hue)}{label}{Style.RESET_ALL}", 1)
+    for line in _lines(report, tree):
+        first, *rest = map(inert.line, _wrapped(line, width))
+        if color and line.label:
+            first = _coloured(first, line)
         lines += [first, *rest]
     return "".join(f"{line}\n" for line in lines)
 
 
+def _wrapped(line: _Line, width: int | None) -> list[str]:
+    text = inert.printable(line.text)
+    if not (text and width) or line.hang is None:
+        return [text]
+    indent = " " * line.hang
+    return textwrap.wrap(text, width - 1, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
+def _coloured(text: str, line: _Line) -> str:
+    from colorama import Fore, Style  # it imports ctypes, which a piped run can spare
+
+    return text.replace(line.label, f"{Style.BRIGHT}{getattr(Fore, line.color)}{line.label}{Style.RESET_ALL}", 1)
+
+
 def _lines(report: Report, tree: bool) -> Iterator[_Line]:
     problems = summary.problems(report)
-    skipped = summary.not_checked(report, most=len(report.not_checked) if tree else 3, routine=tree or not problems)
-    named = dict.fromkeys(entry._description for entry in report.libtorch if entry._is_input and problems)
-    remarks = [*(f"checked: {name}" for name in named), *[f"not checked: {'; '.join(skipped)}"] * bool(skipped)]
-    footer = [_Line(remark, hang=2) for remark in remarks]
+    remarks = _remarks(report, tree)
     has_subjects = len({module.subject for module in report.modules}) > 1
     if len(problems) == 1 and not (report.ignored or tree):
         yield from _finding(problems[0], has_subjects, remarks)
         return
     for finding in problems:
-        yield from (*_finding(finding, has_subjects), _Line())
+        yield from _finding(finding, has_subjects)
+        yield _BLANK
     if tree:
-        yield from (*_tree(report.modules), _Line())
+        yield from _tree(report.modules)
+        yield _BLANK
+    footer = [_Line(text=remark, hang=2) for remark in remarks]
     if problems:
-        first = ". Start with the first:" if len(problems) > 1 else ":"
-        yield from (*footer, _Line(summary.counts(report) + first))
+        yield from footer
+        yield _Line(text=summary.counts(report) + (". Start with the first:" if len(problems) > 1 else ":"))
         yield from _fixes(problems[0].fixes[:1])
     elif verdict := summary.verdict(report):
         label = "ok" if report.exit_status == 0 else "the other inputs"
-        yield from (_Line(f"{label}: {verdict}", label, "GREEN", hang=2), *footer)
+        yield _Line(text=f"{label}: {verdict}", label=label, color="GREEN", hang=2)
+        yield from footer
+
+
+def _remarks(report: Report, tree: bool) -> list[str]:
+    """What was checked, where the findings do not say it, and what was not."""
+    has_problems = bool(summary.problems(report))
+    remarks = []
+    if has_problems:
+        libtorches = [entry._description for entry in report.libtorch if entry._is_input]
+        remarks += [f"checked: {description}" for description in dict.fromkeys(libtorches)]
+    most = len(report.not_checked) if tree else 3
+    if unknowns := summary.not_checked(report, most=most, routine=tree or not has_problems):
+        remarks.append(f"not checked: {'; '.join(unknowns)}")
+    return remarks
 
 
 def _finding(finding: Finding, with_subject: bool, remarks: Sequence[str] = ()) -> Iterator[_Line]:
     label = f"{finding.severity}[{finding.rule}]"
-    yield _Line(f"{label}: {finding.message}", label, _COLORS[finding.severity], hang=2)
-    yield _Line()
+    yield _Line(text=f"{label}: {finding.message}", label=label, color=_COLORS[finding.severity], hang=2)
+    if finding.location:
+        yield _Line(text=f"  --> {finding.location.file}:{finding.location.line}: {finding._remark}", hang=6)
+    yield _BLANK
     if finding._table:
-        yield from (_Line(f"  {row}") for row in _columns(finding._table))
-        yield _Line()
+        for row in _columns(finding._table):
+            yield _Line(text=f"  {row}")
+        yield _BLANK
     if with_subject:
-        yield _Line(f"  input: {finding.subject}")
-    yield from (
-        _Line(f"  {detail}", hang=6 if detail.startswith(" ") else 4) for detail in (*finding._details, *remarks)
-    )
-    yield _Line()
+        yield _Line(text=f"  input: {finding.subject}")
+    for detail in (*finding._details, *remarks):
+        yield _Line(text=f"  {detail}", hang=6 if detail.startswith(" ") else 4)
+    yield _BLANK
     yield from _fixes(finding.fixes)
 
 
 def _fixes(fixes: Sequence[Fix]) -> Iterator[_Line]:
     for index, fix in enumerate(fixes):
         label = "or: " if index else "fix:"
-        yield _Line(f"  {label} {fix.text}", label, "GREEN", hang=7)
-        yield from [_Line(f"       {fix.url}")] if fix.url else []
+        yield _Line(text=f"  {label} {fix.text}", label=label, color="GREEN", hang=7)
+        for line in summary.snippet_lines(fix):
+            yield _Line(text=f"         {line}")
+        if fix.url:
+            yield _Line(text=f"       {fix.url}")
 
 
 def _columns(table: Sequence[Sequence[str]]) -> list[str]:
@@ -96,21 +128,31 @@ def _tree(modules: Sequence[ModuleInfo]) -> Iterator[_Line]:
     stack = [(module, 0) for module in reversed(modules) if module.needed_by is None]
     while stack:
         module, depth = stack.pop()
-        indent, level = "  " * min(depth, 20), module.iterator_level
-        facts = [
-            module.machine if depth == 0 else "",
-            module.runtime.value if module.runtime else "",
-            f"level {level.value} ({level.evidence if level.observed else 'assumed'})" if level else "",
-            "delay-loaded" * module.delay_loaded,
-            module._reason if depth else "",
-        ]
-        yield _Line(
-            f"{indent}{module.name}  {', '.join(filter(None, facts))}",
-            module.name,
-            "RESET" if module.path else "RED",
-            len(indent) + 4,
-        )
-        if module.path:
-            yield _Line(f"{indent}  = {module.path}")
-            yield from (_Line(f"{indent}  wins over {path}") for path in module.shadows)
-            stack += [(child, depth + 1) for child in reversed(children.pop((module.subject, module.path), []))]
+        indent = "  " * min(depth, _DEEPEST_INDENT)
+        text = f"{indent}{module.name}  {', '.join(_traits(module))}"
+        yield _Line(text=text, label=module.name, color="RESET" if module.path else "RED", hang=len(indent) + 4)
+        if not module.path:
+            continue
+        yield _Line(text=f"{indent}  = {module.path}")
+        for path in module.shadows:
+            yield _Line(text=f"{indent}  wins over {path}")
+        for child in reversed(children.pop((module.subject, module.path), [])):
+            stack.append((child, depth + 1))
+
+
+def _traits(module: ModuleInfo) -> list[str]:
+    traits = []
+    is_input = module.needed_by is None
+    if is_input and module.machine:
+        traits.append(module.machine)
+    if module.runtime:
+        traits.append(module.runtime.value)
+    if level := module.iterator_level:
+        traits.append(f"level {level.value} ({level.evidence if level.observed else 'assumed'})")
+    if module.built_against:
+        traits.append(summary.built_against(module))
+    if module.delay_loaded:
+        traits.append("delay-loaded")
+    if not is_input:
+        traits.append(module._reason)
+    return traits

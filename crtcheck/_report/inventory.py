@@ -44,6 +44,7 @@ def libtorches(facts: Facts) -> Iterator[LibTorchInfo]:
 
 def _loaded(facts: Facts, module: Module) -> ModuleInfo:
     runtime, level = facts.runtime(module), facts.level(module)
+    built = facts.needs.built_against.get(module) if facts.needs else None
     return ModuleInfo(
         subject=facts.scenario.subject,
         name=module.name,
@@ -55,6 +56,8 @@ def _loaded(facts: Facts, module: Module) -> ModuleInfo:
         iterator_level=Fact(level.name, level.observed, level.evidence) if level else None,
         delay_loaded=module.delayed,
         shadows=tuple(str(copy.path) for copy in module.shadowed),
+        built_against=Fact(built.label, built.by_hints, built.evidence) if built else None,
+        built_against_releases=built.versions if built else (),
         _reason=module.folder.reason,
     )
 

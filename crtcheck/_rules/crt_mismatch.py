@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from crtcheck._abi import level
 from crtcheck._abi.runtime_dlls import visual_studio
@@ -7,12 +6,12 @@ from crtcheck._libtorch import advice, faults
 from crtcheck._model.abi import Flavor, Runtime
 from crtcheck._model.facts import Crossing, Facts
 from crtcheck._model.graph import Module
-from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.libtorch import LibTorch, Source
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
-from crtcheck._rules.shared import crossings, directives
-from crtcheck._rules.shared.placement import better_copy, installing
-from crtcheck._rules.shared.wording import chain, loaded_from, named
+from crtcheck._rules.shared import crossings, cure, directives
+from crtcheck._rules.shared.placement import better_copy
+from crtcheck._rules.shared.wording import chain, listed, loaded_from, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
@@ -97,6 +96,15 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
     sides = crossings.sides(group)
     odd = unique(_odd_side(facts, crossing) for crossing in group)
     details = loaded_from(facts, *sides)
+    if (
+        lead.provider.is_libtorch
+        and facts.cure
+        and facts.libtorch
+        and facts.cure.libtorch.minor != facts.libtorch.minor
+    ):
+        details += cure.built_against(facts, lead.importer)
+    if lead.importer in facts.rust_modules:
+        details.append("Rust always uses the Release runtime, in Cargo's debug profile too.")
     if lead.importer.parent:
         details.append(chain(lead.importer, lead.provider.name))
     return Problem(
@@ -133,45 +141,70 @@ def _verb(facts: Facts, crossing: Crossing) -> str:
 
 def _fixes(facts: Facts, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     lead = group[0]
-    follow = Fix(f"build {lead.importer.name} {_setting(lead.theirs, lead.ours)}")
+    follow = [] if lead.importer in facts.rust_modules else [_follow(facts, lead)]
     provider_is_release = lead.theirs.flavor is Flavor.RELEASE
     if facts.scenario.expects_release and provider_is_release:
-        return [follow]
+        return follow
     into = {crossing.provider: crossing for crossing in group if crossing.provider in odd}
-    copies = better_copy(into, lambda copy, winner: crossings.would_fit(facts, into[winner], copy))
-    if lead.provider not in odd or (facts.scenario.is_python and provider_is_release):
-        return [*copies, follow]
+    at_hand = better_copy(facts, into, lambda copy, winner: crossings.would_fit(facts, into[winner], copy))
+    at_hand = at_hand or _twins(facts, list(into))
+    if follow and (lead.provider not in odd or (facts.scenario.is_python and provider_is_release)):
+        return at_hand + follow
     if not (lead.provider.is_libtorch and facts.libtorch):
-        rebuild = Fix(f"get or build {named(odd)} {_setting(lead.ours, lead.theirs)}, and link to that")
-        return [*copies, rebuild, follow]
+        wanted = _setting(lead.ours, lead.theirs)
+        return [*at_hand, Fix(f"get or build {named(odd or [lead.provider])} {wanted}, and link to that"), *follow]
     if lead.ours.generation != lead.theirs.generation:
-        return [follow]
-    return _other_libtorch(facts, facts.libtorch, lead, copies, follow)
+        return follow
+    return _other_libtorch(facts, facts.libtorch, lead, at_hand, follow)
 
 
-def _other_libtorch(facts: Facts, libtorch: LibTorch, lead: Crossing, copies: list[Fix], follow: Fix) -> list[Fix]:
-    wanted = replace(libtorch, flavor=lead.ours.flavor)
-    then = installing(lead.provider)
+def _other_libtorch(
+    facts: Facts, libtorch: LibTorch, lead: Crossing, at_hand: list[Fix], follow: list[Fix]
+) -> list[Fix]:
+    wanted = facts.cure.libtorch if facts.cure else libtorch
     seen = facts.level(lead.importer)
-    if seen and not level.has_default_layout(seen, lead.ours):
-        then = f"stop overriding _ITERATOR_DEBUG_LEVEL, {then}"
-    fixes = [] if faults.fault_of(wanted) is faults.ABORTS else list(copies)
-    fixes += advice.download(wanted, then)
+    is_overridden = seen is not None and not level.has_default_layout(seen, lead.ours)
+    fixes = [] if faults.fault_of(wanted) is faults.ABORTS else list(at_hand)
+    if not (fixes and libtorch.source is Source.VCPKG):
+        fixes += cure.offer(facts, first="stop overriding _ITERATOR_DEBUG_LEVEL" if is_overridden else "")
     if not advice.has_no_working_debug(wanted) and faults.fault_of(libtorch) is not faults.ABORTS:
-        fixes.append(follow)
+        fixes += follow
     return fixes
+
+
+def _follow(facts: Facts, lead: Crossing) -> Fix:
+    """The importer changes. It is told the configuration, since the Runtime Library setting alone ends in LNK2019."""
+    name = lead.importer.name
+    if lead.ours.generation != lead.theirs.generation or facts.scenario.is_python:
+        return Fix(f"build {name} {_setting(lead.theirs, lead.ours)}")
+    if lead.theirs.flavor is Flavor.DEBUG:
+        return Fix(f"switch to the Debug configuration, and rebuild {name}")
+    return Fix(f"switch to the Release or RelWithDebInfo configuration, and rebuild {name}")
+
+
+def _twins(facts: Facts, libraries: list[Module]) -> list[Fix]:
+    """A fix if each of the libraries has its like in the right flavor."""
+    if not libraries or any(library not in facts.twins for library in libraries):
+        return []
+    twins = [facts.twins[library] for library in libraries]
+    folder = twins[0].parent
+    if twins[0].name.lower() == libraries[0].name.lower():
+        return [Fix(f"use the DLLs in {folder} in place of those in {libraries[0].folder.path}, and link with theirs")]
+    right = listed((path.with_suffix(".lib").name for path in twins), most=12)
+    wrong = listed((library.path.with_suffix(".lib").name for library in libraries), most=12)
+    return [Fix(f"link {right} in place of {wrong}: the DLL for that is in {folder} already")]
+
+
+def _setting(wanted: Runtime, actual: Runtime) -> str:
+    flavor = "as Debug (/MDd)" if wanted.flavor is Flavor.DEBUG else "as Release (/MD)"
+    if wanted.generation == actual.generation:
+        return flavor
+    return f"with {visual_studio(wanted.generation)}, {flavor}"
 
 
 def _label(facts: Facts, module: Module) -> str:
     flavor = facts.flavor(module)
     return flavor.label if flavor else ""
-
-
-def _setting(wanted: Runtime, actual: Runtime) -> str:
-    flavor = "as Debug (/MDd)" if wanted.flavor is Flavor.DEBUG else "as Release or RelWithDebInfo (/MD)"
-    if wanted.generation == actual.generation:
-        return flavor
-    return f"with {visual_studio(wanted.generation)}, {flavor}"
 
 
 RULE = Rule(

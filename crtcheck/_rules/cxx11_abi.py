@@ -1,17 +1,17 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from crtcheck import _symbols
 from crtcheck._abi import libstdcxx
-from crtcheck._libtorch import advice, downloads
+from crtcheck._libtorch import downloads
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Respelling
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared import cure
 from crtcheck._rules.shared.gaps import failure
-from crtcheck._rules.shared.placement import better_copy, installing
+from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import loaded_from, named
 
 
@@ -51,18 +51,16 @@ def _fixes(facts: Facts, lead: Respelling, ours: Flavor, theirs: Flavor) -> list
 
     risk = "" if theirs is Flavor.CXX11 else "; every other C++ library that it uses then needs that flag too"
     flip = Fix(f"compile {lead.gap.importer.name} with {libstdcxx.flag(theirs)}{risk}")
-    if not (lead.gap.is_libtorchs and facts.libtorch):
+    if not (lead.gap.is_libtorchs and facts.cure):
         rebuild = Fix(f"build {lead.provider.name} with {libstdcxx.flag(ours)}")
-        return [*better_copy([lead.provider], is_right), flip, rebuild]
-    copies = better_copy(facts.graph.libtorch_modules, is_right)
+        return [*better_copy(facts, [lead.provider], is_right), flip, rebuild]
+    copies = better_copy(facts, facts.graph.libtorch_modules, is_right)
     if facts.scenario.is_python:  # it must fit the torch that Python imports
         return [*copies, flip]
-    wanted = replace(facts.libtorch, flavor=ours)
-    download = advice.download(wanted, installing(lead.provider))
     if ours is Flavor.CXX11:
-        return [*copies, *download, flip]
-    if downloads.urls(wanted):
-        return [*copies, flip, *download]
+        return [*copies, *cure.offer(facts), flip]
+    if downloads.urls(facts.cure.libtorch):
+        return [*copies, flip, *cure.offer(facts)]
     return [*copies, flip]
 
 

@@ -1,15 +1,14 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
-from crtcheck._libtorch import advice, faults, late_loads
+from crtcheck._libtorch import faults, late_loads
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity
+from crtcheck._rules.shared import cure
 from crtcheck._rules.shared.gaps import is_mkl_kernel
-from crtcheck._rules.shared.placement import installing
 from crtcheck._rules.shared.wording import chain, listed, loaded_from
 
 
@@ -21,7 +20,7 @@ def _check(facts: Facts) -> Iterator[Problem]:
         yield _aborts(facts, libtorch)
     kernels = [edge for edge in facts.graph.edges if edge.failed and not edge.rejected and is_mkl_kernel(edge)]
     if kernels:
-        yield _missing_kernels(facts, libtorch, kernels[0].importer, [edge.name for edge in kernels])
+        yield _missing_kernels(facts, kernels[0].importer, [edge.name for edge in kernels])
 
 
 def _must_leave_it_anyway(facts: Facts) -> bool:
@@ -34,11 +33,6 @@ def _must_leave_it_anyway(facts: Facts) -> bool:
 
 def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
     modules = facts.graph.libtorch_modules
-    then = installing(modules[0])
-    if facts.scenario.expects_release:
-        fixes = advice.download(replace(libtorch, flavor=Flavor.RELEASE), f"switch to Release, {then}")
-    else:
-        fixes = [*advice.nearest(libtorch, faults.ABORTS.cured_in, then), Fix(advice.USE_RELEASE_RUNTIME)]
     return Problem(
         severity=severity(True, *modules),
         message=f"the {libtorch.label} calls abort() in torch::where, cat and stack, even in a Debug program",
@@ -47,17 +41,16 @@ def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
             *loaded_from(facts, *modules),
             "An assertion in its IListRefIterator always fails. The 1.13 releases are free of that.",
         ],
-        fixes=fixes,
+        fixes=cure.offer(facts, first="switch to Release" if facts.scenario.expects_release else ""),
     )
 
 
-def _missing_kernels(facts: Facts, libtorch: LibTorch, core: Module, lacking: list[str]) -> Problem:
+def _missing_kernels(facts: Facts, core: Module, lacking: list[str]) -> Problem:
     suffix = lacking[0].partition("def")[2]
     package = "the PyPI package mkl" + (" 2021.4" if suffix == ".1.dll" else ", in the same version")
     kernels = f"the mkl_*{suffix} kernels (def, avx2, vml_def and the rest)"
     fixes = [Fix(f"copy {kernels} from {package} to {core.folder.path}")]
-    if libtorch.release and libtorch.release < (2, 4, 1):
-        fixes += advice.nearest(libtorch, faults.NO_MKL_KERNELS.cured_in, "and rebuild against it")
+    fixes += cure.offer_if_other(facts)
     return Problem(
         severity=severity(True, core),  # MKL delay-loads its own core, but always needs it
         message=f"{core.name} has no kernels beside it, such as {listed(lacking)}",

@@ -51,7 +51,7 @@ def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -
         message=f"{lead.importer.name} has _ITERATOR_DEBUG_LEVEL {ours.name}, but {provider} has {theirs.name}",
         files=[module.path for module in sides],
         details=details,
-        fixes=[*better_copy([lead.provider], is_right), rebuild],
+        fixes=[*better_copy(facts, [lead.provider], is_right), rebuild],
         table=crossings.comparison(facts, sides),
         separate=crossings.other_libraries(group),
     )

@@ -1,18 +1,20 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
-from crtcheck._libtorch import advice, faults, names
+from crtcheck._libtorch import advice, names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
-from crtcheck._model.graph import Edge, Module, Origin
+from crtcheck._model.graph import Edge, Folder, Module, Origin
+from crtcheck._model.libtorch import span
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
-from crtcheck._rules.shared import redistributable
+from crtcheck._rules.shared import cure, redistributable
 from crtcheck._rules.shared.gaps import failure_to_find, is_mkl_kernel
 from crtcheck._rules.shared.wording import chains, expose, listed, named
+
+_MOST_NAMES = 12
 
 
 class _Absent(Enum):
@@ -68,6 +70,8 @@ def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
     is_known = scenario.search_is_known or (scenario.is_python and cause.absent is _Absent.CUDA_BUILD)
     stops_start_up = is_known and not cause.delayed and cause.absent is not _Absent.NVIDIA
     details = [*chains(edges), _folders_tried(edges[0]), failure_to_find(facts, edges[0])]
+    if cause.absent is _Absent.LIBTORCH:
+        details[:0] = cure.built_against(facts, edges[0].importer)
     if not is_known:
         details.append("This is a warning because the program that loads it may bring what is missing.")
     libraries = [edge.name for edge in edges]
@@ -76,39 +80,35 @@ def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
         message=_message(facts, cause.absent, edges),
         files=[*libraries, *(edge.importer.path for edge in edges)],
         details=details,
-        fixes=_fixes(facts, cause.absent, edges[0]),
+        fixes=_fixes(facts, cause.absent, edges),
         separate=libraries if cause.absent is _Absent.OTHER else (),
     )
 
 
 def _message(facts: Facts, absent: _Absent, edges: list[Edge]) -> str:
     importer = edges[0].importer
-    wanted = listed(edge.name for edge in edges)
+    wanted = listed((edge.name for edge in edges), most=_MOST_NAMES)
     if absent is _Absent.LIBTORCH:
         flavor = facts.flavor(importer)
         needed = f"the {flavor.label} LibTorch" if flavor else "LibTorch"
+        if facts.needs and facts.needs.versions:
+            needed += f" {span(facts.needs.versions)}"
         return f"{importer.name} needs {needed}, but {wanted} cannot be found"
     if absent is _Absent.CUDA_BUILD and facts.libtorch:
         return f"{importer.name} needs {wanted}, but it gets the {facts.libtorch.label}"
     return f"{wanted} cannot be found, needed by {named(edge.importer for edge in edges)}"
 
 
-def _folders_tried(edge: Edge) -> str:
-    paths = [folder.path for folder in edge.tried if folder.names and folder.is_searched]
-    return f"searched: {listed(paths, most=12) or 'no folder'}"
-
-
-def _fixes(facts: Facts, absent: _Absent, edge: Edge) -> list[Fix]:
-    libtorch = facts.libtorch
+def _fixes(facts: Facts, absent: _Absent, edges: list[Edge]) -> list[Fix]:
+    edge = edges[0]
     dll = runtime_dll(edge.name)
     match absent:
         case _Absent.LIBTORCH:
-            return _ways_to_get_libtorch(facts, edge.importer)
-        case _Absent.CUDA_BUILD if libtorch:
-            return advice.download(replace(libtorch, compute="cu*"), "and use it in place of the CPU one")
-        case _Absent.LLVM_OPENMP if libtorch and edge.importer.is_libtorch:
-            then = "as 2.4.0 was published without this DLL, and rebuild against it"
-            return advice.nearest(libtorch, faults.NO_OPENMP.cured_in, then)
+            return _ways_to_get_libtorch(facts)
+        case _Absent.CUDA_BUILD:
+            return cure.offer(facts)
+        case _Absent.LLVM_OPENMP if edge.importer.is_libtorch:
+            return cure.offer_if_other(facts) or [Fix("use another LibTorch: 2.4.0 was published without this DLL")]
         case _Absent.LLVM_OPENMP:
             importer = edge.importer.name
             return [Fix(f"build {importer} with /openmp, not /openmp:llvm, whose DLL is in no redistributable")]
@@ -118,26 +118,46 @@ def _fixes(facts: Facts, absent: _Absent, edge: Edge) -> list[Fix]:
             text = f"install the Visual C++ Redistributable for {visual_studio(dll.generation)}"
             return [Fix(text, redistributable.URL)]
         case _Absent.NVIDIA:
-            return [Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")]
+            by_hand = Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")
+            return [*cure.offer_of_a_package(facts), by_hand]
         case _Absent.PART_OF_LIBTORCH if edge.name.lower().startswith("mkl_"):
             return [expose(facts, "LibTorch's lib folder"), expose(facts, "the PyPI package mkl's Library/bin")]
         case _Absent.PART_OF_LIBTORCH:
-            return [expose(facts, "a complete LibTorch's lib folder")]
+            return cure.offer_of_a_package(facts) or [
+                expose(facts, "a complete LibTorch's lib folder"),
+                *cure.offer(facts),
+            ]
+    libraries = listed((edge.name for edge in edges), most=_MOST_NAMES)
+    folder = f"the folder that has {libraries}" if len(edges) == 1 else f"the folders that have {libraries}"
     tell_crtcheck = Fix("run crtcheck with --path DIR, if it gets that folder only at run time")
-    return [expose(facts, "the library's folder", delayed=edge.delayed), tell_crtcheck]
+    return [expose(facts, folder, delayed=edge.delayed), tell_crtcheck]
 
 
-def _ways_to_get_libtorch(facts: Facts, importer: Module) -> list[Fix]:
+def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
     root = facts.graph.root
     if facts.scenario.is_python:
-        return [Fix("activate the environment that has torch, or name its torch folder with --libtorch")]
+        activate = Fix("activate the environment that has torch, or name its torch folder with --libtorch")
+        return [activate, *cure.offer_of_a_package(facts)]
     if root.binary.machine == "x86":
         return [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")]
-    return [
+    if facts.unfinished_folder:
+        return [_add_lib(facts.unfinished_folder)]
+    if_at_hand = [
         expose(facts, "LibTorch's lib folder"),
         Fix("run crtcheck with --libtorch DIR, to check the LibTorch that it will get at run time"),
-        advice.from_download_page(facts.flavor(importer), "if you have none"),
     ]
+    if downloads := cure.offer_if_other(facts):
+        return downloads + if_at_hand
+    return [*if_at_hand, advice.from_download_page(facts.needs.flavor if facts.needs else None, "if you have none")]
+
+
+def _add_lib(folder: Folder) -> Fix:
+    return Fix(f"add \\lib to the entry {folder.path} {folder.reason}: the libraries are in {folder.path / 'lib'}")
+
+
+def _folders_tried(edge: Edge) -> str:
+    paths = [folder.path for folder in edge.tried if folder.names and folder.is_searched]
+    return f"searched: {listed(paths, most=12) or 'no folder'}"
 
 
 def _out_of_reach(facts: Facts) -> Iterator[Problem]:
@@ -173,6 +193,7 @@ def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
     delayed = all(module.delayed for module in modules)
     found = f"{named(modules, most=3)} (found only {folder.reason})"
     details = [f"found in {folder.path}"]
+    unfinished = facts.unfinished_folder if modules[0].is_libtorch else None
     others = [copy for module in modules for copy in module.shadowed if copy.folder.is_searched]
     if others:
         message = f"{words.loader} would take {others[0].path}, not {found}"
@@ -188,7 +209,7 @@ def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
         message=message,
         files=[module.path for module in modules],
         details=details,
-        fixes=[expose(facts, folder.path, delayed=delayed)],
+        fixes=[_add_lib(unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
     )
 
 

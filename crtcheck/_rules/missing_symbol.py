@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from crtcheck import _symbols
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Module, Role
+from crtcheck._model.libtorch import span
 from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Gap
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
-from crtcheck._rules.shared import redistributable
+from crtcheck._rules.shared import cure, redistributable
 from crtcheck._rules.shared.gaps import failure
 from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
@@ -55,6 +56,8 @@ def _missing_names(facts: Facts, gaps: list[Gap]) -> Problem:
     details = [f"missing: {_symbols.readable(symbol)}" for symbol in sample]
     details += _nearest(sample)
     details += loaded_from(facts, *providers)
+    if lead.is_libtorchs:
+        details += _releases(facts)
     if lead.is_imported:
         details.append(chain(lead.importer, *(module.name for module in providers)))
     elif lead.importer.parent:
@@ -70,7 +73,7 @@ def _missing_names(facts: Facts, gaps: list[Gap]) -> Problem:
         message=_message(facts, gaps, importers, providers),
         files=[module.path for module in importers + providers],
         details=details,
-        fixes=better_copy(providers, has_them) + _rebuild(lead, providers),
+        fixes=better_copy(facts, providers, has_them) + _rebuild(facts, lead, providers),
     )
 
 
@@ -78,7 +81,9 @@ def _message(facts: Facts, gaps: list[Gap], importers: list[Module], providers: 
     symbols = {symbol for gap in gaps for symbol in gap.symbols}
     needed = f"{counted(len(symbols), 'symbol')} needed by {named(importers)}"
     if gaps[0].is_libtorchs and facts.libtorch:
-        return f"the {facts.libtorch.label} does not export {needed}, likely built against another version"
+        versions = facts.needs.versions if facts.needs else ()
+        cause = f"built against {span(versions)}" if versions else "likely built against another version"
+        return f"the {facts.libtorch.label} does not export {needed}, {cause}"
     if providers:
         return f"{providers[0].name} does not export {needed}"
     return f"no loaded library defines {needed}"
@@ -99,13 +104,44 @@ def _nearest(sample: dict[str, Gap]) -> list[str]:
     for versioned, gap in sample.items():
         symbol = _symbols.unversioned(versioned)
         text = _symbols.readable(symbol)
-        exports = [_symbols.readable(export) for export in itertools.islice(_alike(symbol, gap), _MOST_COMPARED)]
+        alike = {_symbols.readable(export): export for export in itertools.islice(_alike(symbol, gap), _MOST_COMPARED)}
         cutoff = 0.0 if _symbols.is_cpp(symbol) else 0.7
-        for match in difflib.get_close_matches(text, exports, n=1, cutoff=cutoff):
-            if match == text:
-                return [f"nearest export: {match}, with another const, access or result"]
-            return [f"nearest export: {match}"]
+        for match in difflib.get_close_matches(text, list(alike), n=1, cutoff=cutoff):
+            if match != text:
+                return [f"nearest export: {match}"]
+            needed, exported = _symbols.declaration(symbol), _symbols.declaration(alike[match])
+            return ["The declaration has changed:", f"  needed:   {needed}", f"  exported: {exported}"]
     return []
+
+
+def _releases(facts: Facts) -> list[str]:
+    """Lines that say which releases would do."""
+    needs = facts.needs
+    if not needs:
+        return []
+    lines = cure.built_against(facts, *(module for module, built in needs.built_against.items() if built.by_hints))
+    if needs.with_all_names:
+        lines.append(f"releases that have all the names: {span(needs.with_all_names)}")
+    return lines
+
+
+def _rebuild(facts: Facts, gap: Gap, providers: list[Module]) -> list[Fix]:
+    importer = gap.importer.name
+    if not providers:
+        text = f"link {importer} with the library or source file that defines them, in the version it was built for"
+        return [Fix(text)]
+    provider = providers[0]
+    if provider.role is Role.RUNTIME:
+        return [redistributable.update(provider)]
+    if gap.importer.is_libtorch:
+        return [Fix(f"use the {provider.name} from LibTorch's own lib folder, in place of {provider.path}")]
+    if gap.is_libtorchs and facts.needs and facts.needs.versions and (downloads := cure.offer_if_other(facts)):
+        return [*downloads, Fix(f"rebuild {importer} against this LibTorch")]
+    library = "LibTorch" if gap.is_libtorchs else provider.name
+    return [
+        Fix(f"{importer} was built against another {library} version: rebuild it against this one"),
+        Fix(f"use the {library} version that it was built against"),
+    ]
 
 
 def _alike(symbol: str, gap: Gap) -> Iterator[str]:
@@ -118,23 +154,6 @@ def _alike(symbol: str, gap: Gap) -> Iterator[str]:
         for export in itertools.islice(_symbols.namesakes(symbol, exports), _MOST_COMPARED):
             if _symbols.parse(export).qualified == _symbols.parse(symbol).qualified:
                 yield export
-
-
-def _rebuild(gap: Gap, providers: list[Module]) -> list[Fix]:
-    importer = gap.importer.name
-    if not providers:
-        text = f"link {importer} with the library or source file that defines them, in the version it was built for"
-        return [Fix(text)]
-    provider = providers[0]
-    if provider.role is Role.RUNTIME:
-        return [redistributable.update(provider)]
-    if gap.importer.is_libtorch:
-        return [Fix(f"use the {provider.name} from LibTorch's own lib folder, in place of {provider.path}")]
-    library = "LibTorch" if gap.is_libtorchs else provider.name
-    return [
-        Fix(f"{importer} was built against another {library} version: rebuild it against this one"),
-        Fix(f"use the {library} version that it was built against"),
-    ]
 
 
 RULE = Rule(

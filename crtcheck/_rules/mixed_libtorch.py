@@ -1,13 +1,13 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from crtcheck import _symbols
-from crtcheck._libtorch import advice
 from crtcheck._model.facts import Facts, Mixture
 from crtcheck._model.graph import Module, Origin
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
+from crtcheck._rules.shared import cure
 from crtcheck._rules.shared.crossings import comparison
+from crtcheck._rules.shared.placement import would_serve
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
 
@@ -23,7 +23,11 @@ def _check(facts: Facts) -> Iterator[Problem]:
         severity=severity(True, *modules),
         message=f"the LibTorch libraries that would be loaded {cause}",
         files=[module.path for module in modules],
-        details=[*loaded_from(facts, *modules), *_consequence(facts, mixture)],
+        details=[
+            *loaded_from(facts, *modules),
+            *cure.built_against(facts, *facts.graph.modules),
+            *_consequence(facts, mixture),
+        ],
         fixes=_fixes(facts),
         table=comparison(facts, mixture.flavored) if has_levels else (),
     )
@@ -47,20 +51,18 @@ def _consequence(facts: Facts, mixture: Mixture) -> list[str]:
 
 def _fixes(facts: Facts) -> list[Fix]:
     modules = facts.graph.libtorch_modules
-    root = facts.graph.root
     stale = _hiding_the_others_copies(modules)
     rest = [module for module in modules if module not in stale]
-    if stale and rest and all(facts.flavor(module) in (None, facts.flavor(root)) for module in rest):
+    if stale and rest and would_serve(facts, rest[0].folder.path):
         hiding = f"{named(stale)} from {stale[0].folder.path}"
         return [Fix(f"remove the stale {hiding}, so that all come from {rest[0].folder.path}")]
-    flavor = None if root.is_libtorch else facts.flavor(root)
+    flavor = facts.needs.flavor if facts.needs else None
     download = f"{flavor.label} LibTorch download" if flavor else "LibTorch download"
     folders = listed(module.folder.path for module in modules)
-    fixes = [Fix(f"take all of them from one {download}, in place of those in {folders}")]
-    libtorch = facts.libtorch
-    if libtorch and libtorch.release and not facts.scenario.is_python:
-        fixes += advice.download(replace(libtorch, flavor=flavor or libtorch.flavor), "and take them from it")
-    return fixes
+    any_one = Fix(f"take all of them from one {download}, in place of those in {folders}")
+    if facts.cure and facts.cure.libtorch.release:
+        return [*cure.offer(facts), any_one]
+    return [any_one]
 
 
 def _hiding_the_others_copies(modules: list[Module]) -> list[Module]:

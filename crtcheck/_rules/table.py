@@ -18,6 +18,7 @@ from crtcheck._rules import (
     unlinked_library,
     unreadable_file,
     unusable_path,
+    version_skew,
     wrong_architecture,
     wrong_toolchain,
 )
@@ -38,6 +39,7 @@ _IN_ORDER = (
     missing_library.RULE,
     outdated_runtime.RULE,
     missing_symbol.RULE,
+    version_skew.RULE,
     debug_runtime.RULE,
     static_crt.RULE,
     backend_not_linked.RULE,

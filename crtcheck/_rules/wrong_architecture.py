@@ -1,11 +1,11 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
-from crtcheck._libtorch import advice, names
+from crtcheck._libtorch import names
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Module, Origin
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared import cure
 from crtcheck._rules.shared.wording import chains, listed, named
 
 
@@ -57,7 +57,7 @@ def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
     words = facts.scenario.words
     failure = words.other_width if "x86" in (ours, theirs) else words.other_machine
     if any(names.is_library(edge.name) for edge in edges):
-        fixes = _libtorch_for(facts, ours)
+        fixes = [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")] if ours == "x86" else cure.offer(facts)
     else:
         fixes = [Fix(f"get or build {wanted} for {ours}"), Fix(f"build {root.name} for {theirs}")]
     return Problem(
@@ -72,17 +72,6 @@ def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
         fixes=fixes,
         separate=[edge.name for edge in edges if not names.is_library(edge.name)],
     )
-
-
-def _libtorch_for(facts: Facts, machine: str) -> list[Fix]:
-    root = facts.graph.root
-    rejected = facts.rejected_libtorch
-    if machine == "x86":
-        return [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")]
-    if not rejected:
-        return [advice.from_download_page(facts.flavor(root), f"for {machine}")]
-    wanted = replace(rejected, machine=machine, flavor=facts.flavor(root) or rejected.flavor)
-    return advice.download(wanted, "and use it in place of this one")
 
 
 RULE = Rule(

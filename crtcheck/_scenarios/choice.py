@@ -1,9 +1,12 @@
 """The one place that decides what kind of thing is being checked. Each scenario is imported when it is chosen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
+from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import Binary, Kind, System, Unreadable
 from crtcheck._model.scenario import Scenario
 from crtcheck._scenarios.options import Options
@@ -12,6 +15,8 @@ from crtcheck._scenarios.options import Options
 def scenario_for(subject: str, inputs: Sequence[Binary], options: Options, binaries: Binaries) -> Scenario:
     """`inputs` is one image, or the files of a link with an object or archive first."""
     root = inputs[0]
+    if options.debug_libtorch and inspection.abi_of(root, binaries, with_pdb=False).flavor is Flavor.DEBUG:
+        options = replace(options, libtorch=options.debug_libtorch)
     if not root.is_image:
         from crtcheck._scenarios import link
 

@@ -13,6 +13,7 @@ class Options:
     """The folders among them are ready to be searched."""
 
     libtorch: Folder | None = None  # the one that holds its libraries
+    debug_libtorch: Folder | None = None  # the same for a Debug input: vcpkg has both flavors
     path: tuple[Folder, ...] = ()
     host: Binary | None = None
     host_is_named: bool = False  # by --host, and not only the one program among the inputs

@@ -37,8 +37,12 @@ def imported_torch(extension: Binary, options: Options, files: Files) -> Folder 
         return options.libtorch
     for packages in _package_folders(extension.path, options, files):
         torch = packages / "torch"
-        if files.is_folder(torch) and (folder := layouts.library_folder(torch, files, extension.system)):
-            return files.folder(folder, Origin.PYTHON, _LOADED)
+        if not files.is_folder(torch):
+            continue
+        # conda-forge keeps the libraries in the environment's own folders.
+        for root in (torch, *packages.parents[1:3]) if _site_packages(torch) else (torch,):
+            if folder := layouts.library_folder(root, files, extension.system):
+                return files.folder(folder, Origin.PYTHON, _LOADED)
     return None
 
 

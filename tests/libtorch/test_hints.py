@@ -105,12 +105,11 @@ def test_a_hint_that_cannot_be_understood_is_listed(solution, content, reason):
 
 
 @pytest.mark.parametrize("line", ["Torch_DIR:PATH={}/share/cmake/Torch\r\n", "\ufeffTorch_DIR:UNINITIALIZED=../lt/ "])
-def test_the_cmake_cache_gives_only_warnings(scene, line):
-    scene.add(
-        {"build/Debug/app.exe": DEBUG_APP, "build/CMakeCache.txt": line.format((scene / "lt").as_posix()).encode()}
-    )
+@pytest.mark.parametrize(("app", "severity"), [("app-torch-mdd.exe", "warning"), (DEBUG_APP, "error")])
+def test_the_cmake_cache_is_proof_only_if_the_import_hints_fit(scene, line, app, severity):
+    scene.add({"build/Debug/app.exe": app, "build/CMakeCache.txt": line.format((scene / "lt").as_posix()).encode()})
     report = scene.add({"lt/share/cmake/Torch/x": b""}).add_torch("lt/lib").check("build/Debug/app.exe")
-    assert verdicts(report) == ["warning crt-mismatch", "warning missing-library"]
+    assert verdicts(report) == [f"{severity} crt-mismatch", "warning missing-library"]
     assert "CMakeCache.txt" in said(report.findings[0])
 
 

@@ -25,7 +25,7 @@ int main() { return c10::Device(std::string("cpu")).str().size() != 3; }
 
 @pytest.fixture(scope="module")
 def torch():
-    return wheels.linux_cpu("2.13.0")
+    return wheels.linux("torch", "2.13.0+cpu")
 
 
 @pytest.fixture

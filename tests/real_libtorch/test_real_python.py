@@ -28,7 +28,7 @@ PyMODINIT_FUNC PyInit_x() { return CALL < 0 ? nullptr : PyModule_Create(&module)
 
 @pytest.fixture
 def both(scene, tool):
-    torch = wheels.linux_cpu("2.13.0")
+    torch = wheels.linux("torch", "2.13.0+cpu")
 
     def run(call, *flags, **variables):
         """Whether the import works, and crtcheck's verdicts."""

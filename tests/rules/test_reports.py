@@ -103,6 +103,7 @@ CASES = {
     "missing-library": [
         ("app.exe", {"app.exe": RELEASE_APP}, {}),
         ("app.exe", {"app.exe": "app-md.exe", "lib.dll": "lib-needing.dll"}, {}),
+        ("app.exe", {"app.exe": "app-1.12.exe"}, {}),
         ("lib.dll", {"lib.dll": "lib-needing.dll"}, {}),
         ("app.exe", {"app.exe": "app-delay.exe"}, {}),
         ("app.exe", {"app.exe": "app-cuda.exe", **torch(".")}, {}),
@@ -131,6 +132,9 @@ CASES = {
         ("a.obj lib/c10.lib", {"a.obj": OBJECTS / "chess-md.obj", "lib/c10.lib": "c10.lib", **torch("lib")}, {}),
     ],
     "unusable-path": [("out", {"out/app.exe": RELEASE_APP, **torch("lib")}, {"PATH": '"lib"'})],
+    "version-skew": [
+        ("app.exe", {"app.exe": "app-1.12.exe", "c10.dll": "c10-1.11.dll", "torch_cpu.dll": "torch-1.11.0.dll"}, {})
+    ],
     "debug-runtime": [("app.exe --expect release", {"app.exe": "app-c.exe", "lib.dll": "lib-mdd.dll"}, {})],
     "static-crt": [("MyChessCpp.exe", sample(WINDOWS / "static-runtime"), {})],
     "backend-not-linked": [

@@ -1,15 +1,13 @@
 """Objects and archive members that the linker refuses to combine, with LNK2038."""
 
-from dataclasses import replace
-
 from crtcheck._abi import level, runtime
-from crtcheck._libtorch import advice
 from crtcheck._model.binary import Kind, Unit
 from crtcheck._model.facts import Facts
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, grouped, unique
+from crtcheck._rules.shared import cure
 from crtcheck._rules.shared.wording import counted, listed, named
 
 RUNTIME_KEYS = ("RuntimeLibrary", "_MSC_VER")
@@ -88,8 +86,7 @@ def _fixes(facts: Facts, key: str, usual: list[_Part], odd: list[_Part]) -> list
     if libtorch and wanted and all(part.input.path.parent == libtorch.folder for part in odd):
         if wanted.flavor is libtorch.flavor:
             return [_rebuild(usual, odd[0], key)]
-        downloads = advice.download(replace(libtorch, flavor=wanted.flavor), "and build against it")
-        return [*downloads, _rebuild(usual, odd[0], key)]
+        return [*cure.offer(facts), _rebuild(usual, odd[0], key)]
     fixes = [_rebuild(odd, usual[0], key)]
     if len({part.unit.settings[key] for part in odd}) == 1 and not _fits_libtorch(facts, usual):
         fixes.append(_rebuild(usual, odd[0], key))
@@ -98,6 +95,12 @@ def _fixes(facts: Facts, key: str, usual: list[_Part], odd: list[_Part]) -> list
 
 def _rebuild(parts: list[_Part], model: _Part, key: str) -> Fix:
     setting = _REMEDIES.get("annotate" if key.startswith("annotate_") else key) or _value(model, key)
+    ours, theirs = runtime.of_unit(parts[0].unit), runtime.of_unit(model.unit)
+    if key == "RuntimeLibrary" and ours and theirs and theirs.flavor and ours.flavor is not theirs.flavor:
+        # The Runtime Library setting alone would leave _DEBUG as it is.
+        return Fix(
+            f"build {named(part.input for part in parts)} in the {theirs.flavor.label} configuration ({setting})"
+        )
     return Fix(f"build {named(part.input for part in parts)} with {setting}")
 
 

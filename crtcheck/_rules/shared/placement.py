@@ -1,29 +1,57 @@
 """Fixes that make the right copy of a library win the search."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+from crtcheck._libtorch import names
+from crtcheck._model.binary import Import
+from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Copy, Module, Origin
 from crtcheck._model.report import Fix
 
 
-def installing(module: Module) -> str:
-    """What to do with a new LibTorch so that it, and not `module`, is loaded."""
-    importers = module.parent.ancestry() if module.parent else ()
-    if not any(importer.binary.is_image for importer in importers):
-        return "and build against it"
-    if module.folder.origin is Origin.BESIDE:
-        return f"rebuild against it, and replace the copies {module.folder.reason}"
-    return f"rebuild against it, and use its lib folder in place of {module.folder.path}"
-
-
-def better_copy(winners: Iterable[Module], is_right: Callable[[Module, Module], bool]) -> list[Fix]:
+def better_copy(facts: Facts, winners: Iterable[Module], is_right: Callable[[Module, Module], bool]) -> list[Fix]:
     """If a copy that lost the search would do, that is the first thing to say. `is_right` takes it and the winner."""
     for winner in winners:
         for copy in winner.shadowed:
-            if copy.module and copy.module.binary.runs_on(winner.binary.machine) and is_right(copy.module, winner):
+            module = copy.module
+            if not (module and module.binary.runs_on(winner.binary.machine) and is_right(module, winner)):
+                continue
+            if not winner.is_libtorch or would_serve(facts, copy.folder.path):
                 cause = f"the right copy is {copy.path}, but the one {winner.folder.reason} wins"
                 return [Fix(f"{cause}: {_swap(winner, copy)}")]
     return []
+
+
+def would_serve(facts: Facts, folder: Path) -> bool:
+    """Whether the LibTorch libraries in this folder have the flavor, the release and the names that are needed."""
+    needs = facts.needs
+    if not needs:
+        return True
+    for edge in facts.graph.edges:
+        if edge.importer not in needs.users or not names.is_library(edge.name):
+            continue
+        there = _copy_in(folder, edge.provider) if edge.provider else None
+        if edge.provider and not there:
+            return False
+        if there and not _suits(facts, edge.importer, there, edge.entry):
+            return False
+    return True
+
+
+def _suits(facts: Facts, user: Module, library: Module, entry: Import) -> bool:
+    flavors = {facts.flavor(user), facts.flavor(library)} - {None}
+    if len(flavors) > 1 or not all(symbol in library.binary.exports for symbol in entry.symbols):
+        return False
+    built = facts.needs.built_against.get(user) if facts.needs else None
+    is_telling = built is not None and built.by_hints and names.stem(library.name) == "c10"
+    return not is_telling or entry.was_linked_with(library.binary)
+
+
+def _copy_in(folder: Path, module: Module) -> Module | None:
+    if module.folder.path == folder:
+        return module
+    return next((copy.module for copy in module.shadowed if copy.folder.path == folder), None)
 
 
 def _swap(winner: Module, copy: Copy) -> str:

@@ -1,0 +1,108 @@
+"""What a program needs of LibTorch, with the evidence."""
+
+import collections
+from collections.abc import Mapping
+from dataclasses import replace
+
+from crtcheck._abi import libstdcxx
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import downloads, identity, include_folder, names
+from crtcheck._model.abi import Abi
+from crtcheck._model.binary import Import
+from crtcheck._model.facts import Needs
+from crtcheck._model.graph import Graph, Module, Role
+from crtcheck._model.libtorch import BuiltAgainst, LibTorch
+from crtcheck._model.unresolved import Unresolved
+
+_TRACED = ("c10", "torch_cpu", "torch_python")  # PyPI has no CUDA build for Windows
+
+
+def needs_of(
+    graph: Graph, abis: Mapping[Module, Abi], libtorch: LibTorch | None, unresolved: Unresolved, binaries: Binaries
+) -> Needs | None:
+    """None if nothing in the graph has to do with LibTorch."""
+    wanted = _names_by_user(graph)
+    if not (wanted or libtorch):
+        return None
+    built_against = {}
+    traced_names = []
+    for user, symbols in wanted.items():
+        built = _like_the_loaded_one(user, graph, libtorch)
+        if not built and symbols:
+            built = _traced(user, symbols, binaries)
+            traced_names += symbols
+        if built and built.versions:
+            built_against[user] = built
+    speakers = [module for module in (*wanted, *graph.inputs) if module in abis and not module.is_libtorch]
+    flavors = [libstdcxx.flavor_of(respelling.symbol) for respelling in unresolved.respellings]  # objects show no other
+    flavors += filter(None, (abis[module].flavor for module in speakers))
+    return Needs(
+        users=tuple(wanted),
+        flavor=flavors[0] if flavors else None,
+        cuda=any(edge.importer in wanted and names.stem(edge.name) in names.CUDA for edge in graph.edges),
+        built_against=built_against,
+        with_all_names=_with_all_names(traced_names, graph),
+    )
+
+
+def _names_by_user(graph: Graph) -> dict[Module, list[str]]:
+    """The modules that use LibTorch and are no part of it, each with the names that can be looked up in the table."""
+    wanted: dict[Module, list[str]] = collections.defaultdict(list)
+    for edge in graph.edges:
+        is_preloaded = edge.entry.implied and not edge.symbols
+        if names.is_library(edge.name) and edge.importer.role is Role.ORDINARY and not is_preloaded:
+            symbols = edge.symbols if edge.importer.binary.is_image else filter(names.is_symbol, edge.symbols)
+            wanted[edge.importer] += symbols if names.stem(edge.name) in _TRACED else ()
+    for unbound in graph.unbound:
+        if not unbound.importer.binary.is_image:
+            wanted[unbound.importer] += unbound.symbols
+    for module in graph.modules:
+        is_candidate = module in wanted or (module in graph.inputs and not module.is_libtorch)
+        if is_candidate and (undefined := list(filter(names.is_symbol, module.binary.undefined))):
+            wanted[module] = undefined
+    return {module: wanted[module] for module in graph.modules if module in wanted}
+
+
+def _hinted_import(user: Module, stem: str) -> Import | None:
+    """Some tools write import libraries whose hints are all zero."""
+    for entry in user.binary.imports:
+        if names.stem(entry.library) == stem and any(entry.hints):
+            return entry
+    return None
+
+
+def _like_the_loaded_one(user: Module, graph: Graph, libtorch: LibTorch | None) -> BuiltAgainst | None:
+    """Where the hints fit the DLLs that load, the table has nothing to add."""
+    entry = _hinted_import(user, "c10") or _hinted_import(user, "torch_cpu")
+    if not (entry and libtorch and libtorch.minor):
+        return None
+    edges = [edge for edge in graph.edges if edge.importer is user and names.is_library(edge.name)]
+    provider = next((edge.provider for edge in edges if edge.entry is entry), None)
+    if not provider or any(edge.missing for edge in edges) or not entry.was_linked_with(provider.binary):
+        return None
+    versions = downloads.patches_of(libtorch.minor) or (libtorch.version or "",)
+    if not identity.is_real(provider.binary):  # a stand-in's version is made up
+        versions = ()
+    return BuiltAgainst(versions=versions, evidence=f"its import hints fit this {provider.name}", by_hints=True)
+
+
+def _traced(user: Module, symbols: list[str], binaries: Binaries) -> BuiltAgainst | None:
+    from crtcheck._libtorch import tracing
+
+    c10 = _hinted_import(user, "c10")
+    built = tracing.by_hints(c10, symbols) if c10 else tracing.by_names(symbols, user.binary.system)
+    if not built:
+        return None
+    # A folder's name may be stale or made up, so it only chooses among what the table allows.
+    version, compute = include_folder.release_in(include_folder.recorded_root(user.binary, binaries) or "")
+    if version not in built.versions:
+        return built
+    return replace(built, versions=(version,), evidence=f"{built.evidence} and include folder", compute=compute)
+
+
+def _with_all_names(symbols: list[str], graph: Graph) -> tuple[str, ...]:
+    if not (symbols and (graph.unbound or any(edge.missing for edge in graph.edges))):
+        return ()
+    from crtcheck._libtorch import tracing
+
+    return tracing.with_all_names(symbols, graph.root.binary.system)

@@ -1,0 +1,60 @@
+"""For a library of the wrong runtime: the one of the right runtime that lies near it, and who cannot change."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crtcheck._abi import inspection
+from crtcheck._files.files import Files
+from crtcheck._formats.binaries import Binaries
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import Crossing
+from crtcheck._model.graph import Module
+
+_DEBUG_SUFFIXES = ("d", "_d", "-d", "_debug", "-debug")
+
+
+def twins(crossings: Sequence[Crossing], binaries: Binaries) -> dict[Module, Path]:
+    """A twin has a like name, the importer's runtime, and all that is imported."""
+    found = {}
+    for crossing in crossings:
+        if crossing.ours.flavor is crossing.theirs.flavor:
+            continue
+        for path in _candidates(crossing.provider.path, binaries.files):
+            twin = binaries.read_if_whole(path)
+            if not (twin and twin.is_image and twin.runs_on(crossing.importer.binary.machine)):
+                continue
+            runtime = inspection.abi_of(twin, binaries, with_pdb=False).runtime
+            has_all = all(symbol in twin.exports for symbol in crossing.symbols)
+            if runtime and runtime.abi == crossing.ours.abi and has_all:
+                found[crossing.provider] = twin.path
+                break
+    return found
+
+
+def rust_modules(crossings: Sequence[Crossing], binaries: Binaries) -> frozenset[Module]:
+    """Rust always uses the Release runtime, even in Cargo's debug profile."""
+    importers = set()
+    for crossing in crossings:
+        if (crossing.ours.flavor, crossing.theirs.flavor) == (Flavor.RELEASE, Flavor.DEBUG):
+            importers.add(crossing.importer)
+    return frozenset(module for module in importers if _is_rust(module, binaries))
+
+
+def _candidates(path: Path, files: Files) -> Iterator[Path | None]:
+    """With or without a debug suffix; beside it, or in vcpkg's folder for the other flavor."""
+    stems = [path.stem]
+    for suffix in _DEBUG_SUFFIXES:
+        stems += [path.stem + suffix, path.stem[: -len(suffix)] if path.stem.lower().endswith(suffix) else ""]
+    places: list[tuple[str, ...]] = [()]
+    if path.parent.name.lower() == "bin":
+        places.append(("..", "..", "bin") if path.parent.parent.name.lower() == "debug" else ("..", "debug", "bin"))
+    for place in places:
+        for stem in filter(None, stems):
+            yield files.find(path.parent, *place, stem + path.suffix)
+
+
+def _is_rust(module: Module, binaries: Binaries) -> bool:
+    for folder in module.path.parents[:4]:
+        if folder.name.lower() == "target" and binaries.files.find(folder.parent, "Cargo.toml"):
+            return True
+    return binaries.has_constant(module.binary, [b"/rustc/"])

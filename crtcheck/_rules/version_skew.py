@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.libtorch import minor_of
+from crtcheck._model.report import Fix, Severity
+from crtcheck._rules.rule import Problem, Rule
+from crtcheck._rules.shared import cure
+from crtcheck._rules.shared.placement import better_copy
+from crtcheck._rules.shared.wording import loaded_from, named
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
+    libtorch, needs = facts.libtorch, facts.needs
+    if not (libtorch and libtorch.minor and needs) or facts.mixture:
+        return
+    if any(gap.is_libtorchs for gap in facts.unresolved.others):  # missing-symbol has the proof
+        return
+    skewed = {}
+    for module, built in needs.built_against.items():
+        if built.by_hints and libtorch.minor not in map(minor_of, built.versions):
+            skewed[module] = built
+    if not skewed:
+        return
+    modules = facts.graph.libtorch_modules
+    first, built = next(iter(skewed.items()))
+    at_hand = better_copy(facts, modules, lambda copy, winner: True)
+    yield Problem(
+        severity=Severity.WARNING,
+        message=f"{named(skewed)} was built against LibTorch {built.label}, but it gets the {libtorch.label}",
+        files=[module.path for module in (*skewed, *modules)],
+        details=[
+            *loaded_from(facts, *modules),
+            *cure.built_against(facts, first),
+            "No name is missing, but classes change between releases. Such a program may run, or abort.",
+        ],
+        fixes=[*at_hand, *cure.offer_if_other(facts), Fix(f"rebuild {named(skewed)} against this LibTorch")],
+    )
+
+
+RULE = Rule(
+    name="version-skew",
+    check=_check,
+    summary="A module was built against another minor release than the LibTorch that it gets",
+    description="Its import hints show the release that it was linked with. No name is missing, but LibTorch keeps "
+    "no C++ ABI between minor releases: a program for 1.12.1 aborts on 1.11.0. A warning, on Windows only.",
+    near_miss="Another patch release; a module that uses only the stable C interface; hints that fit no known release.",
+    remedy="Use the release that it was built against, or rebuild it.",
+)
