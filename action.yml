@@ -17,6 +17,9 @@ inputs:
   host:
     description: The program that loads the libraries among the paths, or "python".
     default: ""
+  configuration:
+    description: Of a project, check only this configuration, such as Release or Release|x64.
+    default: ""
   expect:
     description: With "release", no debug runtime may be loaded.
     default: ""
@@ -54,9 +57,15 @@ runs:
         INPUT_LIBTORCH: ${{ inputs.libtorch }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_HOST: ${{ inputs.host }}
+        INPUT_CONFIGURATION: ${{ inputs.configuration }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_IGNORE: ${{ inputs.ignore }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
+        if [[ $OSTYPE == linux* && -n $CRTCHECK_PYTHON ]]; then
+          # In a container that Python does not find its own libpython. crtcheck still judges by the job's value.
+          export CRTCHECK_LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"
+          export LD_LIBRARY_PATH="${CRTCHECK_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         "${CRTCHECK_PYTHON:-python3}" -I "$GITHUB_ACTION_PATH/.github/scripts/action.py"

@@ -32,6 +32,7 @@ def check(
     fail_on: str = "error",
     ignore: str | Iterable[str] = (),
     host: PathLike | None = None,
+    configuration: str | None = None,
 ) -> Report:
     """Checks programs, libraries, objects and folders. The arguments are the command's options.
 
@@ -42,6 +43,7 @@ def check(
         libtorch=None if libtorch is None else os.fspath(libtorch),
         path=texts(path),
         host=None if host is None else os.fspath(host),
+        configuration=configuration,
         expect=expect,
         fail_on=fail_on,
         ignore=texts(ignore),
@@ -71,7 +73,24 @@ def run(request: Request, binaries: Binaries) -> Report:
         loaded.update(files.real_path(module.path) for module in facts.graph.modules)
         collector.add_unchecked(group.subject, useless_options(options, root.system, binaries))
         collector.add(facts, findings)
+    if work.projects:
+        _judge_projects(work.projects, options, binaries, collector)
     return collector.report()
+
+
+def _judge_projects(subjects: Iterable[str], options: Options, binaries: Binaries, collector: Collector) -> None:
+    from crtcheck._inputs.projects import Projects
+    from crtcheck._scenarios import configuration
+
+    projects = Projects(options.configuration, binaries.files)
+    for subject in subjects:
+        for project in projects.configurations(binaries.files.absolute(subject)):
+            if isinstance(project, Unreadable):
+                collector.add_bad_input(subject, str(project))
+            else:
+                facts = _facts_of(configuration.scenario(subject, project, options), binaries)
+                collector.add(facts, findings_of(facts))
+    projects.require_the_wanted_one()
 
 
 def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, list[Finding]]:

@@ -22,7 +22,6 @@ _EXAMPLES = """\b
   crtcheck MyChessCpp.exe
   crtcheck MyChessCpp.exe --libtorch C:\\libtorch
   crtcheck C:\\libtorch              (which LibTorch is this?)
-  crtcheck main.obj engine.lib      (why LNK2038?)
 Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
 
 
@@ -31,6 +30,7 @@ Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
 @click.option("--libtorch", metavar="DIR", help="The LibTorch to run with.")
 @click.option("--path", "folders", metavar="DIR", multiple=True, help="Search DIR before PATH; repeatable.")
 @click.option("--host", metavar="PROGRAM", help="What loads the libraries: a program, or python.")
+@click.option("--configuration", metavar="NAME", help="Only this one, as in Debug or Debug|x64.")
 @click.option(
     "--expect", type=click.Choice(["release"], case_sensitive=False), metavar="release", help="Allow no debug runtime."
 )
@@ -69,6 +69,7 @@ def _command(
     libtorch: str | None,
     folders: tuple[str, ...],
     host: str | None,
+    configuration: str | None,
     expect: str | None,
     stdout_format: str,
     reports: tuple[str, ...],
@@ -90,7 +91,14 @@ def _command(
     _refuse_mangled(files, *paths, libtorch or "", host or "", *folders, *reports)
     outputs = [_report_file(report, files) for report in reports]
     request = Request(
-        paths=paths, libtorch=libtorch, path=folders, host=host, expect=expect, fail_on=fail_on, ignore=ignore
+        paths=paths,
+        libtorch=libtorch,
+        path=folders,
+        host=host,
+        configuration=configuration,
+        expect=expect,
+        fail_on=fail_on,
+        ignore=ignore,
     )
     progress = _console.Progress()
     try:

@@ -41,3 +41,7 @@ foreach(flavor release debug)
   install(FILES $<TARGET_FILE:host> $<TARGET_FILE:${flavor}-c10> $<TARGET_FILE:${flavor}-torch_cpu>
           DESTINATION windows/plug-in/host-with-${flavor})
 endforeach()
+
+# The LibTorch of the sample solution.
+install(FILES $<TARGET_FILE:release-c10> $<TARGET_FILE:release-torch_cpu> $<TARGET_LINKER_FILE:release-c10>
+              $<TARGET_LINKER_FILE:release-torch_cpu> DESTINATION ../solution/deps/libtorch/lib)

@@ -35,7 +35,7 @@ def main() -> int:
     python, report = install(scratch), scratch / "report.json"
     report.unlink(missing_ok=True)
     arguments = ["--format=github", f"--report=json={report}", *(f"--report=sarif={f}" for f in values("sarif-file"))]
-    for option in ("libtorch", "path", "host", "expect", "fail-on", "ignore"):
+    for option in ("libtorch", "path", "host", "configuration", "expect", "fail-on", "ignore"):
         arguments += [f"--{option}={value}" for value in values(option)]
     paths = [path for pattern in values("paths") for path in expand(pattern)]
     status = subprocess.run([str(python), "-I", "-m", "crtcheck", *arguments, "--", *paths]).returncode

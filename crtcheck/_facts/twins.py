@@ -6,7 +6,8 @@ from pathlib import Path
 from crtcheck._abi import inspection
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._model.abi import Flavor
+from crtcheck._model.abi import Flavor, Runtime
+from crtcheck._model.binary import Binary
 from crtcheck._model.facts import Crossing
 from crtcheck._model.graph import Module
 
@@ -14,21 +15,25 @@ _DEBUG_SUFFIXES = ("d", "_d", "-d", "_debug", "-debug")
 
 
 def twins(crossings: Sequence[Crossing], binaries: Binaries) -> dict[Module, Path]:
-    """A twin has a like name, the importer's runtime, and all that is imported."""
     found = {}
     for crossing in crossings:
         if crossing.ours.flavor is crossing.theirs.flavor:
             continue
-        for path in _candidates(crossing.provider.path, binaries.files):
-            twin = binaries.read_if_whole(path)
-            if not (twin and twin.is_image and twin.runs_on(crossing.importer.binary.machine)):
-                continue
-            runtime = inspection.abi_of(twin, binaries, with_pdb=False).runtime
-            has_all = all(symbol in twin.exports for symbol in crossing.symbols)
-            if runtime and runtime.abi == crossing.ours.abi and has_all:
-                found[crossing.provider] = twin.path
-                break
+        if twin := twin_of(crossing.provider.binary, crossing.ours, crossing.symbols, binaries):
+            found[crossing.provider] = twin
     return found
+
+
+def twin_of(library: Binary, wanted: Runtime, symbols: Sequence[str], binaries: Binaries) -> Path | None:
+    """A twin has a like name, the wanted runtime, and all that is imported."""
+    for path in _candidates(library.path, binaries.files):
+        twin = binaries.read_if_whole(path)
+        if not (twin and twin.kind is library.kind and twin.runs_on(library.machine)):
+            continue
+        runtime = inspection.abi_of(twin, binaries, with_pdb=False).runtime
+        if runtime and runtime.abi == wanted.abi and all(symbol in twin.exports for symbol in symbols):
+            return twin.path
+    return None
 
 
 def rust_modules(crossings: Sequence[Crossing], binaries: Binaries) -> frozenset[Module]:

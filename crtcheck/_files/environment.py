@@ -40,12 +40,14 @@ class Environment:
         """Those of a list such as PATH, as they are written."""
         return [entry for entry in self.variables.get(variable, "").split(os.pathsep) if entry.strip(' \t"')]
 
-    def is_local(self, recorded: str) -> bool:
-        """Whether a path that a file names may be opened. One on the network may not: Windows would log in there."""
-        path = recorded.replace("\\", "/")
-        if path.startswith(("//", "/??/")) or "\0" in path:
-            return False
-        return not self.is_network_drive(path[:2].upper())
+
+def flaw_of(entry: str) -> str:
+    """Why an entry of PATH cannot work, if so. cmd forgives these when it looks for a program; the loader does not."""
+    if '"' in entry:
+        return "is in quotes"
+    if entry.startswith((" ", "\t")):
+        return "has a blank before it"
+    return ""
 
 
 def read_environment() -> Environment:

@@ -3,7 +3,7 @@
 import os
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from crtcheck._files.disk import Disk
 from crtcheck._files.environment import Environment
@@ -19,6 +19,7 @@ class Files:
         self._disk = disk or Disk()
         self._listings: dict[Path, Listing] = {}
         self._real_paths: dict[Path, Path] = {}
+        self._open_drives = {_drive(str(environment.current_folder))}
 
     def open(self, path: Path) -> AbstractContextManager[Window]:
         return self._disk.open(path)
@@ -40,6 +41,20 @@ class Files:
     def absolute(self, given: str | Path) -> Path:
         """The path that the user or a variable gave, from the current folder and without dots."""
         return Path(os.path.normpath(self.environment.current_folder / given))
+
+    def note_as_named(self, path: Path) -> None:
+        """The user has named this path, so its drive or share is open already."""
+        self._open_drives.add(_drive(str(path)))
+
+    def may_open(self, recorded: str) -> bool:
+        """Of a path that a file names. One on the network may not be opened: Windows would log in there."""
+        path = recorded.replace("\\", "/")
+        if "\0" in path or path.startswith("/??/"):
+            return False
+        drive = _drive(path)
+        if drive and drive in self._open_drives:
+            return True
+        return not (path.startswith("//") or self.environment.is_network_drive(drive))
 
     def names(self, folder: Path) -> list[str]:
         """A folder's entries in order. Unlike `listing`, it raises if the folder cannot be read."""
@@ -74,7 +89,7 @@ class Files:
     def locate(self, recorded: str, base: Path) -> Path | None:
         """The file or folder that a file names: perhaps relative, quoted, with backslashes or in another case."""
         recorded = recorded.strip().strip("\"'")
-        if not self.environment.is_local(recorded):
+        if not self.may_open(recorded):
             return None
         path = Path(os.path.normpath(base / recorded.replace("\\", "/")))
         if self.exists(path):
@@ -97,20 +112,26 @@ class Files:
         names = sorted(name for name in listing if name.endswith(suffixes))
         return [folder / listing[name][0] for name in names]
 
-    def read_small_file(self, path: Path) -> bytes:
+    def read_text(self, path: Path) -> str:
+        """As MSBuild reads it: by its byte order mark, or else as UTF-8, whatever it declares."""
         with self.open(path) as window:
             if window.size > limits.TEXT_FILE_BYTES:
                 raise PastLimit(limits.TEXT_FILE_BYTES, "bytes in a text file")
-            return window.read(0, window.size)
+            content = window.read(0, window.size)
+        from json import detect_encoding
 
-    def read_text(self, path: Path) -> str:
-        return self.read_small_file(path).decode("utf-8-sig", errors="replace")
+        return content.decode(detect_encoding(content), errors="replace")
 
     def text_or_nothing(self, path: Path) -> str:
         try:
             return self.read_text(path)
         except Unreadable:
             return ""
+
+
+def _drive(path: str) -> str:
+    """As in "N:", or a server with its share."""
+    return PureWindowsPath(path).drive.upper() if path[1:2] in (":", "/", "\\") else ""
 
 
 def _by_lower_case(names: list[str]) -> Listing:

@@ -6,8 +6,9 @@ A reader is imported when its format turns up, since imports are most of a check
 import contextlib
 import dataclasses
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar, cast
 
 from crtcheck._files.files import Files
 from crtcheck._files.window import Window
@@ -15,14 +16,21 @@ from crtcheck._formats import constants, signatures
 from crtcheck._formats.signatures import Format
 from crtcheck._model.binary import Binary, Kind, ObjectSymbols, Pdb, PdbReference, System, Unreadable, damaged
 
+_Answer = TypeVar("_Answer")
+
 
 class Binaries:
     def __init__(self, files: Files, on_read: Callable[[Path], None] = lambda path: None) -> None:
         self.files = files
         self._on_read = on_read
         self._outcomes: dict[Path, Binary | Unreadable] = {}
-        self._pdbs: dict[Path, Pdb | Unreadable | None] = {}
-        self._matches: dict[tuple[Path, tuple[bytes, ...]], constants.Match | None] = {}
+        self._answers: dict[Hashable, Any] = {}
+
+    def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
+        """Works an answer out once in a run. Many programs and configurations share one LibTorch."""
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return cast(_Answer, self._answers[question])
 
     def read(self, path: Path) -> Binary:
         real_path = self.files.real_path(path)
@@ -55,9 +63,8 @@ class Binaries:
 
     def pdb_of(self, binary: Binary) -> Pdb | Unreadable | None:
         """An image's PDB, or why the one that lies there is of no use."""
-        if binary.path not in self._pdbs:
-            self._pdbs[binary.path] = self._first_pdb(binary, binary.pdb) if binary.pdb else None
-        return self._pdbs[binary.path]
+        reference = binary.pdb
+        return self.remembered(("PDB", binary.path), lambda: self._first_pdb(binary, reference)) if reference else None
 
     def guess_kind(self, path: Path) -> Kind | None:
         """From the first bytes alone; programs count as libraries."""
@@ -69,11 +76,13 @@ class Binaries:
 
     def find_constant(self, binary: Binary, needles: Iterable[bytes]) -> constants.Match | None:
         """The first of these literals to turn up in an image."""
-        key = (binary.path, tuple(needles))
-        if key not in self._matches:
+        wanted = tuple(needles)
+
+        def search() -> constants.Match | None:
             with self._open(binary.path) as window:
-                self._matches[key] = constants.find(window, binary.constants, key[1])
-        return self._matches[key]
+                return constants.find(window, binary.constants, wanted)
+
+        return self.remembered((binary.path, wanted), search)
 
     def has_constant(self, binary: Binary, needles: Iterable[bytes]) -> bool:
         return self.find_constant(binary, needles) is not None
@@ -96,7 +105,7 @@ class Binaries:
         for name in (PureWindowsPath(recorded).name, f"{binary.path.stem}.pdb"):
             if name.lower().endswith(".pdb") and (path := self.files.find(binary.path.parent, name)):
                 paths.append(path)
-        is_local = self.files.environment.is_local(recorded) and Path(recorded).is_absolute()
+        is_local = self.files.may_open(recorded) and Path(recorded).is_absolute()
         if is_local and self.files.is_file(Path(recorded)):
             paths.append(Path(recorded))
         return list(dict.fromkeys(paths))

@@ -11,6 +11,10 @@ from crtcheck._model.binary import Kind, Unreadable
 _IMAGE_NAME = r"(?i).*\.(exe|dll|pyd|so(\.\d+)+)"
 
 
+def is_project(name: str) -> bool:
+    return name.lower().endswith((".sln", ".slnx", ".vcxproj")) or name.lower() == "cmakecache.txt"
+
+
 def files_in(folder: str, binaries: Binaries) -> list[str]:
     """Its images; failing those its objects; failing those, the libraries of the LibTorch that it is the root of."""
     files = binaries.files
@@ -19,6 +23,8 @@ def files_in(folder: str, binaries: Binaries) -> list[str]:
     is_package = layouts.is_python_package(path, files)  # pip's torch has an extension of its own
     if (is_package or not (images or objects)) and (libraries := layouts.library_folder(path, files)):
         images, _ = _contents(os.path.normpath(os.path.join(folder, os.path.relpath(libraries, path))), binaries)
+    if not (images or objects) and (cache := files.find(path, "CMakeCache.txt")):
+        return [os.path.join(folder, cache.name)]
     if not (images or objects):
         raise Unreadable("holds no programs, shared libraries or object files (subfolders are not searched)")
     return images or objects

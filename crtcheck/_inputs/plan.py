@@ -26,6 +26,7 @@ class Plan:
     """What to check, in order, and the inputs that cannot be read with their causes."""
 
     groups: tuple[Group, ...]
+    projects: tuple[str, ...]  # solutions, projects and CMake caches, as the user would name them
     bad_inputs: tuple[tuple[str, str], ...]
 
 
@@ -35,6 +36,7 @@ def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
     bad_inputs = []
     seen: set[Path] = set()
     named = set()
+    projects = []
     for given in paths:
         try:
             members = _members(given, binaries)
@@ -48,6 +50,9 @@ def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
             if files.real_path(path) in seen:
                 continue
             seen.add(files.real_path(path))
+            if folders.is_project(path.name):
+                projects.append(subject)
+                continue
             try:
                 subjects[binaries.read(path)] = subject
             except Unreadable as fault:
@@ -58,7 +63,7 @@ def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
     for inputs in _grouped(list(subjects)):
         subject = subjects[inputs[0]]
         groups.append(Group(subject=subject, inputs=inputs, host=host if subject in named else None))
-    return Plan(groups=tuple(groups), bad_inputs=tuple(bad_inputs))
+    return Plan(groups=tuple(groups), projects=tuple(projects), bad_inputs=tuple(bad_inputs))
 
 
 def useless_options(options: Options, system: System, binaries: Binaries) -> Iterator[Unchecked]:

@@ -28,6 +28,7 @@ class Request:
     libtorch: str | None = None
     path: tuple[str, ...] = ()
     host: str | None = None
+    configuration: str | None = None
     expect: str | None = None
     fail_on: str = "error"
     ignore: tuple[str, ...] = ()
@@ -50,6 +51,8 @@ def texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
 
 def options_of(request: Request, binaries: Binaries) -> Options:
     files = binaries.files
+    for given in (*request.paths, *request.path, request.libtorch or "", request.host or ""):
+        files.note_as_named(files.absolute(given))
     host = None if request.host is None or request.host.lower() == "python" else _host(request.host, binaries)
     host_is_python = request.host is not None and (host is None or bool(re.fullmatch(_INTERPRETER, host.name)))
     folders = [files.folder(files.absolute(entry), Origin.PATH_OPTION, "through --path") for entry in request.path]
@@ -60,6 +63,7 @@ def options_of(request: Request, binaries: Binaries) -> Options:
         host=host,
         host_is_named=request.host is not None,
         host_is_python=host_is_python,
+        configuration=request.configuration if request.configuration and request.configuration.strip("| ") else None,
         expects_release=request.expect is not None,
     )
 

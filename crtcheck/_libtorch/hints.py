@@ -1,6 +1,5 @@
 """Where the build tree and the environment say that LibTorch is. The loader looks in none of these places."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -13,8 +12,8 @@ from crtcheck._model.binary import Binary, Pdb, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Origin, Unchecked
 from crtcheck._model.scenario import Route
+from crtcheck._model.setting import Setting
 
-_TORCH_DIR = r'(?<![^\r\n])[ \t]*"?Torch_DIR"?(?::\w+)?[ \t]*=([^\r\n]*)'
 _LEVELS_UP = 8
 _DOUBT = "Nothing proves that a copy found through a hint is the one in use."
 
@@ -47,7 +46,7 @@ def hinted_route(binary: Binary, binaries: Binaries) -> Route:
             continue
         if hint.origin is Origin.INCLUDE:  # most programs were built on another machine
             continue
-        fault = "holds no LibTorch here" if files.environment.is_local(hint.recorded) else "is on the network"
+        fault = "holds no LibTorch here" if files.may_open(hint.recorded) else "is on the network"
         what = f"the LibTorch named by {hint.source}"
         unchecked.append(Unchecked(what=what, reason=f"{hint.recorded} {fault}", is_routine=hint.origin is Origin.PDB))
     return Route(folders=folders, unchecked=unchecked)
@@ -91,12 +90,13 @@ def _from_cmake(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecke
         cache = binaries.files.find(folder, "CMakeCache.txt")
         if not cache:
             continue
+        from crtcheck._projects import cmake_cache
+
         try:
-            match = re.search(_TORCH_DIR, binaries.files.read_text(cache))
+            value = cmake_cache.entries(cache, binaries.files).get("Torch_DIR", Setting()).text
         except Unreadable as fault:
             yield Unchecked(what=str(cache), reason=f"it {fault}")
             return
-        value = match[1].strip() if match else ""
         if value and not value.endswith("-NOTFOUND"):
             yield _Hint(recorded=value, base=folder, origin=Origin.CMAKE, source=f"Torch_DIR in {cache}")
         return

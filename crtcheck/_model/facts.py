@@ -1,12 +1,14 @@
 """What was concluded from a finished graph. It is all that the rules may know."""
 
 from collections.abc import Mapping
+from dataclasses import field
 from pathlib import Path
 
 from crtcheck._model.abi import Abi, Flavor, Level, Runtime
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Graph, Module, Unchecked
 from crtcheck._model.libtorch import BuiltAgainst, Cure, LibTorch
+from crtcheck._model.project import Setup
 from crtcheck._model.scenario import Scenario
 from crtcheck._model.unresolved import Unresolved
 
@@ -67,18 +69,24 @@ class Facts:
     scenario: Scenario
     graph: Graph
     abis: Mapping[Module, Abi]  # of the modules, and of the copies that lost to them
-    crossings: tuple[Crossing, ...]
-    libtorch: LibTorch | None
-    linked_libtorch: LibTorch | None  # only if it differs from the one that loads
-    needs: Needs | None
-    cure: Cure | None
-    unfinished_folder: Folder | None  # searched in vain, though LibTorch is in its lib
-    twins: Mapping[Module, Path]  # for a library of the wrong runtime: its like with the right one
-    rust_modules: frozenset[Module]  # of those that meet a Debug library
-    mixture: Mixture | None
-    idle_backends: IdleBackends | None
-    unresolved: Unresolved
+    crossings: tuple[Crossing, ...] = ()
+    libtorch: LibTorch | None = None
+    linked_libtorch: LibTorch | None = None  # only if it differs from the one that loads
+    needs: Needs | None = None
+    cure: Cure | None = None
+    unfinished_folder: Folder | None = None  # searched in vain, though LibTorch is in its lib
+    twins: Mapping[Module, Path] = field(default_factory=dict)  # of libraries of the wrong runtime
+    rust_modules: frozenset[Module] = frozenset()  # of those that meet a Debug library
+    setup: Setup | None = None  # of a built program only where something does not fit
+    mixture: Mixture | None = None
+    idle_backends: IdleBackends | None = None
+    unresolved: Unresolved = field(default_factory=Unresolved)
     unchecked: tuple[Unchecked, ...]
+
+    @property
+    def unbuilt(self) -> Setup | None:
+        """The setup, if it is what is being checked and it links LibTorch."""
+        return self.setup if self.setup and self.setup.uses and not self.scenario.is_built else None
 
     def runtime(self, module: Module) -> Runtime | None:
         return self.abis.get(module, _UNKNOWN).runtime

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crtcheck._model.binary import Binary, Import
 from crtcheck._model.frozen import frozen
+from crtcheck._model.setting import Place
 
 Listing = Mapping[str, tuple[str, ...]]  # a folder's entries, by their lower-case spelling
 
@@ -47,6 +48,7 @@ class Folder:
     is_searched: bool = True  # by the real loader, and not only by crtcheck
     doubt: str = ""  # a sentence: why what lies here may not be what is loaded
     flaw: str = ""  # why the entry of PATH that names it cannot work: "is in quotes"
+    place: Place | None = None  # of the setting that names it
 
     def __str__(self) -> str:
         return f"{self.path} ({self.reason})"

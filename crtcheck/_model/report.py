@@ -42,7 +42,8 @@ class Finding:
     message: str
     fixes: tuple[Fix, ...]
     location: Location | None = None
-    _remark: str = ""  # what is wrong at the location
+    _pointer: str = ""  # the location as people read it, and what is wrong there
+    _configuration: str = ""  # of a project
     _details: tuple[str, ...] = ()
     _table: tuple[tuple[str, ...], ...] = ()  # a header, then a row for each side
     _separate: tuple[str, ...] = ()  # the names of files that are each a fault of their own
@@ -50,9 +51,7 @@ class Finding:
     @property
     def evidence(self) -> tuple[str, ...]:
         """The table's rows and the details, each as a line that stands alone."""
-        lines = []
-        if self.location:
-            lines.append(f"{self.location.file}:{self.location.line}: {self._remark}")
+        lines = [self._pointer] if self._pointer else []
         for name, *cells in self._table[1:]:
             titled = [f"{title} {cell}" for title, cell in zip(self._table[0][1:], cells, strict=True) if cell]
             lines.append(f"{name}: {'; '.join(titled)}")
@@ -123,6 +122,7 @@ class Report:
     not_checked: tuple[NotChecked, ...]
     ignored: int
     fail_on: str
+    _tally: tuple[tuple[str, int], ...] = ()  # how many programs, libraries, links and configurations were checked
 
     def fails(self, finding: Finding) -> bool:
         failing = {"error": [Severity.ERROR], "warning": [Severity.ERROR, Severity.WARNING], "never": []}

@@ -6,6 +6,9 @@ from enum import Enum, auto
 from crtcheck._model.binary import Binary
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Module, Origin, Unchecked
+from crtcheck._model.project import Project
+
+HOST_MAY_BRING = "the program that loads it may bring what is missing"
 
 
 @frozen
@@ -81,6 +84,9 @@ class Scenario:
     words: Words
     machine: str  # of the process
     search_is_known: bool = False  # no host can add a folder, so what is not found is really missing
+    why_unsure: str = HOST_MAY_BRING  # if it is not: completes "This is a warning because"
+    is_built: bool = True  # otherwise the input only stands for what a configuration would build
+    project: Callable[[], Project | None] | None = None  # it is evaluated when it is first asked for
     host: "Scenario | None" = None  # of a plug-in: it has loaded all its own libraries first
     has_unknown_host: bool = False  # which may have any machine, and define any name
     preloads: tuple[str, ...] = ()  # libraries that Python has loaded before the input

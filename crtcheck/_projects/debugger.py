@@ -1,101 +1,101 @@
-"""The PATH that a Visual Studio project gives its debugger. A post-build event does not see it."""
+"""The folders that a project gives its debugger. A post-build event does not see them."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from crtcheck._files.environment import flaw_of
 from crtcheck._files.files import Files
-from crtcheck._model.abi import Flavor
-from crtcheck._model.binary import Binary
+from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Origin, Unchecked
+from crtcheck._model.setting import Piece, Setting
 
-_PLATFORMS = {"x86": "Win32", "x64": "x64", "arm64": "ARM64"}
-_USUAL_CONFIGURATIONS = ("Debug", "Release", "RelWithDebInfo", "MinSizeRel")
-_LEVELS_UP = 5
-_MOST_PROJECTS = 200
+_SHELLS = "%path%"
 
 
-def debugger_folders(
-    program: Binary, flavor: Flavor | None, disk: Files
-) -> tuple[list[Folder], list[Folder], list[Unchecked]]:
-    """Those that the debugger searches before the shell's PATH, and those after it."""
-    found = _find_project(program.path, disk)
-    if not found:
-        return [], [], []
-    from crtcheck._projects.msbuild import Properties  # XML is slow to import
+@frozen
+class DebuggerPath:
+    """Its folders in order, each with the text that names it. The shell's PATH comes before number `shell_at`."""
 
-    project, solution_folder = found
-    files = [file for suffix in ("", ".user") if (file := disk.find(project.parent, project.name + suffix))]
-    configuration = _configuration(program, flavor, files, disk)
-    properties = Properties(disk)
-    properties.define(
-        Configuration=configuration,
-        Platform=_PLATFORMS.get(program.machine, "x64"),
-        PlatformTarget=program.machine,
-        ProjectName=project.stem,
-        MSBuildProjectName=project.stem,
-        MSBuildProjectDirectory=str(project.parent),
-        ProjectDir=f"{project.parent}/",
-        SolutionDir=f"{solution_folder}/",
-        OutDir=f"{program.path.parent}/",
-        TargetDir=f"{program.path.parent}/",
-    )
-    for file in files:
-        properties.read(file)
+    entries: tuple[tuple[Setting, Folder | None], ...] = ()  # None if it is unknown, or not on this machine
+    shell_at: int | None = 0  # None if the shell's PATH is not used
+    unchecked: tuple[Unchecked, ...] = ()
 
-    def folders(entries: list[str], reason: str) -> Iterator[Folder]:
-        for entry in filter(str.strip, entries):
-            path = None if re.search(r"\$\(|%\w+%", entry) else disk.locate(entry, working)
-            if path:
-                yield disk.folder(path, Origin.DEBUGGER, f"{reason} for {configuration} in {files[-1].name}")
+
+def debugger_path(environment: Setting, working: Setting, project: Path, name: str, files: Files) -> DebuggerPath:
+    """`name` is the configuration's. The debugger's working folder comes first."""
+    start = working if working.text.strip() or working.unknown else Setting.of(".")
+    base = files.locate(start.unescaped, project.parent) or project.parent
+    before: list[tuple[Setting, str]] = []
+    after: list[tuple[Setting, str]] = []
+    has_path = keeps_shell = False
+    for line in _with_variables(environment, files).split("\n"):
+        assignment = re.match(r"\s*([\w()]+)\s*=", line.text)
+        if not assignment:
+            before += [(entry.strip(), "has no PATH= before it") for entry in line.split(";") if _is_folder(entry)]
+        elif assignment[1].upper() == "PATH":
+            has_path = True
+            value = line.part(assignment.end(), len(line.text.rstrip()))
+            keeps_shell = keeps_shell or _SHELLS in value.text.lower()
+            for entry, flaw, follows_shell in _entries(value):
+                (after if follows_shell else before).append((entry, flaw))
+
+    entries = [(start, _folder(start, "", project.parent, f"in the debugger's folder for {name}", project, files))]
+    for entry, flaw in before + after:
+        entries.append((entry, _folder(entry, flaw, base, f"on the debugger's PATH for {name}", project, files)))
+    unchecked = []
+    for entry, folder in entries:
+        if entry.unknown or not folder:
+            file = entry.place.file if entry.place else project
+            reason = entry.unknown or f"{entry.shown.strip()} is no folder on this machine"
+            unchecked.append(Unchecked(what=f"the debugger's PATH in {file}", reason=reason))
+    shell_at = 1 + len(before) if keeps_shell or not has_path else None
+    return DebuggerPath(entries=tuple(entries), shell_at=shell_at, unchecked=tuple(unchecked))
+
+
+def _is_folder(entry: Setting) -> bool:
+    return bool(entry.unknown) or entry.text.strip().lower() != _SHELLS
+
+
+def _with_variables(environment: Setting, files: Files) -> Setting:
+    """The debugger expands %NAME%. MSBuild's own escapes look much the same."""
+    pieces = []
+    for piece in environment:
+        for index, text in enumerate(re.split(r"(%[A-Za-z_]\w*%|%3[Bb]|%0[Aa])", piece.text)):
+            value = files.environment.variables.get(text.strip("%").upper())
+            if index % 2 == 0 or text.lower() == _SHELLS:
+                pieces.append(piece._replace(text=text))
+            elif not text.endswith("%"):
+                pieces.append(piece._replace(text=chr(int(text[1:], 16))))
+            elif value is None:
+                pieces.append(Piece("", piece.place, text, f"{text} is not defined here"))
             else:
-                why = "has an unknown macro" if re.search(r"\$\(|%\w+%", entry) else "is no folder on this machine"
-                properties.unchecked.append(
-                    Unchecked(what=f"the debugger's PATH in {files[-1]}", reason=f"{entry.strip()} {why}")
-                )
-
-    working = project.parent
-    first = list(folders([properties["LocalDebuggerWorkingDirectory"] or "."], "in the debugger's folder"))
-    working = first[0].path if first else working
-    lines = re.findall(r"^\s*PATH\s*=(.*)", properties["LocalDebuggerEnvironment"], re.IGNORECASE | re.MULTILINE)
-    before: list[str] = []
-    after: list[str] = []
-    for line in lines:  # real files repeat the line, and leave out the semicolon before %PATH%
-        head, *tail = re.split(r"%PATH%", line, flags=re.IGNORECASE)
-        before += head.split(";")
-        after += ";".join(tail).split(";")
-    reason = "on the debugger's PATH"
-    return [*first, *folders(before, reason)], list(folders(after, reason)), properties.unchecked
+                pieces.append(piece._replace(text=value, raw=text))
+    return Setting(piece for piece in pieces if piece.text or piece.unknown)
 
 
-def _find_project(program: Path, disk: Files) -> tuple[Path, Path] | None:
-    """The project that builds this program, and its solution's folder."""
-    above = program.parents[:_LEVELS_UP]
-    solutions = [solution for folder in above for solution in disk.with_suffix(folder, ".sln", ".slnx")]
-    listed = (
-        disk.locate(entry, solution.parent)
-        for solution in solutions[:4]
-        for entry in re.findall(r'"([^"\n]+\.vcxproj)"', disk.text_or_nothing(solution))[:_MOST_PROJECTS]
-    )
-    nearby = [folder for parent in above for folder in (parent, disk.find(parent, program.stem)) if folder]
-    unlisted = (path for folder in nearby for path in disk.with_suffix(folder, ".vcxproj", ".vcxproj.user"))
-    paths = [*unlisted, *filter(None, listed), *disk.with_suffix(disk.environment.current_folder, ".vcxproj")]
-    projects = list(dict.fromkeys(path.with_suffix("") if path.suffix.lower() == ".user" else path for path in paths))
-    renamed = re.compile(rf"<(TargetName|ProjectName)\b[^>]*>\s*{re.escape(program.stem)}\s*<", re.IGNORECASE)
-    project = next((path for path in projects if path.stem.lower() == program.stem.lower()), None)
-    renamers = (path for path in projects[:_MOST_PROJECTS] if renamed.search(disk.text_or_nothing(path)))
-    project = project or next(renamers, None)
-    if not project:
+def _entries(value: Setting) -> Iterator[tuple[Setting, str, bool]]:
+    """Each entry, its flaw, and whether it comes after the shell's PATH."""
+    follows_shell = False
+    for entry in value.split(";"):
+        text = entry.text
+        start = text.lower().find(_SHELLS)
+        if start < 0:
+            yield entry, flaw_of(text), follows_shell
+            continue
+        if text[:start].strip():
+            yield entry.part(0, start), "runs into %PATH% without a semicolon", follows_shell
+        follows_shell = True
+        if text[start + len(_SHELLS) :].strip():
+            yield entry.part(start + len(_SHELLS), len(text)), "follows %PATH% without a semicolon", True
+
+
+def _folder(entry: Setting, flaw: str, base: Path, reason: str, project: Path, files: Files) -> Folder | None:
+    is_vague = any(piece.unknown and not piece.text for piece in entry)
+    path = None if is_vague else files.locate(entry.unescaped, base)
+    if not path:
         return None
-    shared = (folder for folder in project.parents if folder in above)
-    return project, solutions[0].parent if solutions else next(shared, project.parent)
-
-
-def _configuration(program: Binary, flavor: Flavor | None, files: list[Path], disk: Files) -> str:
-    """The output folder is named after the configuration; failing that, the runtime tells."""
-    declared = [name for file in files for name in re.findall(r"==\s*'([^'|<>]+)\|", disk.text_or_nothing(file))]
-    by_folder_name = {name.lower(): name for name in (*_USUAL_CONFIGURATIONS, *declared)}
-    for folder in program.path.parents[:3]:
-        if folder.name.lower() in by_folder_name:
-            return by_folder_name[folder.name.lower()]
-    return "Debug" if flavor is Flavor.DEBUG else "Release"
+    file = entry.place.file if entry.place else project
+    folder = files.folder(path, Origin.DEBUGGER, f"{reason} in {file.name}")
+    return replace(folder, is_searched=not flaw, flaw=flaw, place=entry.place)

@@ -1,6 +1,6 @@
 """Annotations and a job summary for GitHub Actions."""
 
-from crtcheck._model.report import Finding, Report, Severity
+from crtcheck._model.report import Finding, Fix, Report, Severity
 from crtcheck._render import inert, summary
 
 _ANNOTATIONS_PER_LEVEL = 10
@@ -13,13 +13,13 @@ def render(report: Report) -> str:
     lines = []
     for severity, level in _LEVELS.items():
         findings = [finding for finding in report.findings if finding.severity is severity]
-        lines += [_annotation(level, finding) for finding in findings[:_ANNOTATIONS_PER_LEVEL]]
-        lines += [
-            inert.line(" | ".join([f"{level}[{finding.rule}]: {finding.message}", *summary.remedies(finding)]))
-            for finding in findings[_ANNOTATIONS_PER_LEVEL:]
-        ]
+        for finding in findings[:_ANNOTATIONS_PER_LEVEL]:
+            lines.append(_annotation(level, finding))
+        for finding in findings[_ANNOTATIONS_PER_LEVEL:]:
+            parts = [f"{level}[{finding.rule}]: {finding.message}", *summary.remedies(finding)]
+            lines.append(inert.line(" | ".join(parts)))
     for entry in summary.not_checked(report, routine=False):
-        lines.append(f"::notice title=crtcheck::{_escape(inert.line(f'not checked: {entry}'))}")
+        lines.append("::notice title=crtcheck::" + _escape(inert.line(f"not checked: {entry}")))
     closing = summary.counts(report) if summary.problems(report) else summary.verdict(report)
     if closing:
         lines.append(inert.line(f"crtcheck: {closing}"))
@@ -27,25 +27,32 @@ def render(report: Report) -> str:
 
 
 def job_summary(report: Report) -> str:
-    bad_inputs = [entry for entry in report.not_checked if entry.bad_input]
+    bad_inputs = [f"{entry.what} {entry.reason}" for entry in report.not_checked if entry.bad_input]
     problems = summary.problems(report)
-    text = f"## crtcheck: {summary.counts(report) if problems else 'bad input' if bad_inputs else 'passed'}\n\n"
-    blocks = [f"{inert.markdown(f'{entry.what} {entry.reason}')}\n\n" for entry in bad_inputs]
-    blocks += map(_section, problems) if problems else [f"{inert.markdown(summary.verdict(report))}\n\n"]
-    blocks += [f"Not checked: {inert.markdown(entry)}\n\n" for entry in summary.not_checked(report, most=10)]
+    if problems:
+        title, blocks = summary.counts(report), list(map(_section, problems))
+    else:
+        title, blocks = "bad input" if bad_inputs else "passed", [inert.markdown(summary.verdict(report))]
+    blocks[:0] = map(inert.markdown, bad_inputs)
+    blocks += [f"Not checked: {inert.markdown(entry)}" for entry in summary.not_checked(report, most=10)]
+    text = f"## crtcheck: {title}\n\n"
     size = 0
     for block in blocks:
-        if (size := size + len(block.encode())) > _SUMMARY_BYTES:
+        size += len(block.encode())
+        if size > _SUMMARY_BYTES:
             return text + "The rest is in the log.\n"
-        text += block
+        text += f"{block}\n\n"
     return text
 
 
 def _annotation(level: str, finding: Finding) -> str:
     lines = (finding.message, *summary.remedies(finding), *finding.evidence)
     message = _escape("\n".join(map(inert.line, lines))[:_MESSAGE_LENGTH])
-    file = _escape(inert.line(finding.subject)).replace(":", "%3A").replace(",", "%2C")
-    return f"::{level} file={file},title=crtcheck {finding.rule}::{message}"
+    path = finding.location.file if finding.location else finding.subject
+    place = "file=" + _escape(inert.line(path)).replace(":", "%3A").replace(",", "%2C")
+    if finding.location:
+        place += f",line={finding.location.line}"
+    return f"::{level} {place},title=crtcheck {finding.rule}::{message}"
 
 
 def _escape(text: str) -> str:
@@ -57,8 +64,16 @@ def _section(finding: Finding) -> str:
     if finding._table:
         header, *rows = ("| " + " | ".join(map(inert.markdown, row)) + " |" for row in finding._table)
         lines += [header, "|" + " --- |" * len(finding._table[0]), *rows, ""]
-    lines += [f"- {inert.markdown(detail.strip())}" for detail in (f"input: {finding.subject}", *finding._details)]
+    for detail in filter(None, (f"input: {finding.subject}", finding._pointer, *finding._details)):
+        lines.append(f"- {inert.markdown(detail)}")
     for index, fix in enumerate(finding.fixes):
-        link = f" [{fix.url.rstrip('/').rpartition('/')[2]}]({fix.url})" if fix.url else ""
-        lines += ["", f"**{'Or' if index else 'Fix'}:** {inert.markdown(fix.text)}{link}"]
-    return "\n".join(lines) + "\n\n"
+        lines += ["", *_fix("Or" if index else "Fix", fix)]
+    return "\n".join(lines)
+
+
+def _fix(label: str, fix: Fix) -> list[str]:
+    link = f" [{fix.url.rstrip('/').rpartition('/')[2]}]({fix.url})" if fix.url else ""
+    lines = [f"**{label}:** {inert.markdown(fix.text)}{link}"]
+    if snippet := summary.snippet_lines(fix):  # no text can end an indented block, as it can a fenced one
+        lines += ["", *(f"    {inert.line(line)}" for line in snippet)]
+    return lines

@@ -26,7 +26,10 @@ def _finding(finding: Finding, report: Report) -> list[str]:
     level = "error" if report.fails(finding) else "warning"
     remedies = summary.remedies(finding)
     text = " | ".join([finding.message, *remedies[:1]])
-    lines = [f"{_origin(finding.subject)} : {level} {finding.rule}: {inert.line(text)}"]
+    origin = _origin(finding.location.file if finding.location else finding.subject)
+    if finding.location and origin != "crtcheck":
+        origin += f"({finding.location.line})"
+    lines = [f"{origin} : {level} {finding.rule}: {inert.line(text)}"]
     lines += [inert.line(f"  {line}") for line in (*finding.evidence, *remedies[1:])]
     return lines
 

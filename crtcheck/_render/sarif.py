@@ -1,5 +1,6 @@
 """SARIF 2.1.0, as GitHub code scanning takes it."""
 
+import hashlib
 import os
 import re
 from pathlib import Path
@@ -33,36 +34,44 @@ def render(report: Report, *, current_folder: Path, repository: Path) -> str:
     run = {
         "tool": {"driver": {"name": "crtcheck", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": report.exit_status != 2, "toolExecutionNotifications": notifications}],
-        "results": [
-            _result(finding, _uri(current_folder / finding.subject, repository)) for finding in report.findings
-        ],
+        "results": [_result(finding, current_folder, repository) for finding in report.findings],
     }
     return json_report.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _result(finding: Finding, uri: str) -> dict[str, object]:
-    region = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}  # GitHub wants one, even in a binary
+def _result(finding: Finding, current_folder: Path, repository: Path) -> dict[str, object]:
+    subject = _uri(current_folder / finding.subject, repository)
+    uri, line = subject, 1  # GitHub wants a region, even in a binary
+    if finding.location:
+        uri, line = _uri(Path(finding.location.file), repository), finding.location.line
+    region = {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 1}
     return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity.value,
         "message": _message(f"{finding.message}.", *summary.remedies(finding), *finding.evidence),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "partialFingerprints": {"primaryLocationLineHash": _fingerprint(finding, subject)},
     }
+
+
+def _fingerprint(finding: Finding, subject: str) -> str:
+    """The same on any runner and in any build. GitHub's own hash of line 1 would be the same for all programs."""
+    names = sorted({os.path.basename(file).lower() for file in finding.files})
+    parts = [finding.rule, subject, finding._configuration, *names]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16] + ":1"
 
 
 def _message(*lines: str) -> dict[str, str]:
     """In SARIF's plain text, brackets make a link and braces a placeholder."""
-    text = re.sub(
-        r"[\[\]]", r"\\\g<0>", "\n".join(map(inert.printable, lines)).replace("\\[", "\\\\[").replace("\\]", "\\\\]")
-    )
+    text = "\n".join(map(inert.printable, lines))
+    text = text.replace("\\[", "\\\\[").replace("\\]", "\\\\]")
+    text = re.sub(r"[\[\]]", r"\\\g<0>", text)
     return {"text": re.sub("[{}]", r"\g<0>\g<0>", text)}
 
 
 def _uri(path: Path, repository: Path) -> str:
     path = Path(os.path.normpath(path))
-    return (
-        quote(os.fsencode(path.relative_to(repository).as_posix()))
-        if path.is_relative_to(repository)
-        else path.as_uri()
-    )
+    if not path.is_relative_to(repository):
+        return path.as_uri()
+    return quote(os.fsencode(path.relative_to(repository).as_posix()))

@@ -18,7 +18,19 @@ def counts(report: Report) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun[:-1]}ies" if noun.endswith("y") else f"{count:,} {noun}s"
+
+
+def tally(report: Report) -> str:
+    """What was checked, as in "2 programs and 3 configurations"."""
+    parts = [counted(count, noun) for noun, count in report._tally]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def has_several_inputs(report: Report) -> bool:
+    return sum(count for _, count in report._tally) > 1
 
 
 def problems(report: Report) -> list[Finding]:
@@ -28,7 +40,7 @@ def problems(report: Report) -> list[Finding]:
 def verdict(report: Report) -> str:
     """For a run without errors and warnings: what was checked, and against which LibTorch."""
     if not report.modules:
-        return ""
+        return f"no problem found in {tally(report)}; none is known to link LibTorch" if report._tally else ""
     parts = [_checked(report)]
     linked = [entry for entry in report.libtorch if not entry.loaded]
     if linked:
@@ -88,9 +100,16 @@ def _checked(report: Report) -> str:
         return f"{nothing} {against}"
     traits = ", ".join(filter(None, [first.runtime.value if first.runtime else "", built_against(first)]))
     what = f"{first.name} ({traits})" if traits else first.name
-    if libtorches:
-        return f"{nothing} {what if len(inputs) == 1 else f'{len(inputs)} inputs'}, with {against}"
     other_count = len({module.path for module in report.modules if module.path}) - 1
+    if has_several_inputs(report) or len(inputs) > 1:
+        what = (
+            tally(report)
+            if has_several_inputs(report)
+            else f"{first.name} and {counted(len(inputs) - 1, 'more input')}"
+        )
+        other_count = 0
+    if libtorches:
+        return f"{nothing} {what}, with {against}"
     if other_count:
         what += f" and {counted(other_count, 'more file')}"
     if not_checked(report, routine=False):  # what was not checked may well be about LibTorch

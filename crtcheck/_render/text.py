@@ -90,8 +90,8 @@ def _remarks(report: Report, tree: bool) -> list[str]:
 def _finding(finding: Finding, with_subject: bool, remarks: Sequence[str] = ()) -> Iterator[_Line]:
     label = f"{finding.severity}[{finding.rule}]"
     yield _Line(text=f"{label}: {finding.message}", label=label, color=_COLORS[finding.severity], hang=2)
-    if finding.location:
-        yield _Line(text=f"  --> {finding.location.file}:{finding.location.line}: {finding._remark}", hang=6)
+    if finding._pointer:
+        yield _Line(text=f"  --> {finding._pointer}", hang=6)
     yield _BLANK
     if finding._table:
         for row in _columns(finding._table):

@@ -1,6 +1,9 @@
-"""Gathers what all scenarios of a run have shown into one report."""
+"""Gathers what all scenarios of a run have shown into one report, with each cause once."""
 
-from collections.abc import Iterable
+import collections
+import os
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 
 from crtcheck._model.binary import Kind
 from crtcheck._model.facts import Facts
@@ -8,28 +11,36 @@ from crtcheck._model.graph import Unchecked
 from crtcheck._model.report import Finding, LibTorchInfo, ModuleInfo, NotChecked, Report, Severity
 from crtcheck._report import inventory
 from crtcheck._report.findings import Ignores
+from crtcheck._rules.shared.wording import listed
+
+_NOUNS = {Kind.PROGRAM: "program", Kind.LIBRARY: "library", Kind.OBJECT: "link", Kind.ARCHIVE: "link"}
 
 
 class Collector:
     def __init__(self, ignore: Iterable[str], fail_on: str) -> None:
         self._ignores = Ignores(ignore)
         self._fail_on = fail_on
-        self._findings: list[Finding] = []
+        self._findings: dict[Hashable, Finding] = {}  # by their causes
+        self._sharers: dict[Hashable, list[str]] = collections.defaultdict(list)
+        self._ignored: set[Hashable] = set()
         self._modules: list[ModuleInfo] = []
         self._libtorches: list[LibTorchInfo] = []
         self._not_checked: list[NotChecked] = []
-        self._causes: set[tuple[str, tuple[str, ...]]] = set()
+        self._tally: collections.Counter[str] = collections.Counter()
 
-    def add(self, facts: Facts, findings: Iterable[Finding]) -> None:
+    def add(self, facts: Facts, findings: Iterable[Finding], *, is_in_a_tree: bool = False) -> None:
+        scenario = facts.scenario
         for finding in findings:
-            cause = (finding.rule, finding.files)
-            # The libraries of one folder share their faults; each program is a process of its own.
-            if facts.scenario.root.kind is Kind.PROGRAM or cause not in self._causes:
-                self._findings.append(finding)
-            self._causes.add(cause)
-        self._modules += inventory.modules(facts)
+            cause = _cause(facts, finding, is_in_a_tree)
+            if self._ignores.covers(finding):
+                self._ignored.add(cause)
+            elif self._findings.setdefault(cause, finding) is not finding and scenario.root.kind is Kind.PROGRAM:
+                self._sharers[cause].append(facts.unbuilt.configuration.label if facts.unbuilt else scenario.subject)
+        self._tally[_NOUNS[scenario.root.kind] if scenario.is_built else "configuration"] += 1
+        if scenario.is_built or facts.unbuilt:
+            self._modules += inventory.modules(facts)
         self._libtorches += inventory.libtorches(facts)
-        self.add_unchecked(facts.scenario.subject, facts.unchecked)
+        self.add_unchecked(scenario.subject, facts.unchecked)
 
     def add_unchecked(self, subject: str, entries: Iterable[Unchecked]) -> None:
         for entry in entries:
@@ -39,13 +50,38 @@ class Collector:
         self._not_checked.append(NotChecked(subject, subject, cause, bad_input=True))
 
     def report(self) -> Report:
-        kept = [finding for finding in self._findings if not self._ignores.covers(finding)]
-        kept.sort(key=lambda finding: list(Severity).index(finding.severity))
+        findings = [_with_sharers(finding, self._sharers[cause]) for cause, finding in self._findings.items()]
+        findings.sort(key=lambda finding: list(Severity).index(finding.severity))
         return Report(
-            findings=tuple(kept),
+            findings=tuple(findings),
             modules=tuple(self._modules),
-            libtorch=tuple(self._libtorches),
-            not_checked=tuple(self._not_checked),
-            ignored=len(self._findings) - len(kept),
+            libtorch=tuple(dict.fromkeys(self._libtorches)),
+            not_checked=tuple(dict.fromkeys(self._not_checked)),
+            ignored=len(self._ignored),
             fail_on=self._fail_on,
+            _tally=tuple(self._tally.items()),
         )
+
+
+def _cause(facts: Facts, finding: Finding, is_in_a_tree: bool) -> Hashable:
+    """What is equal for findings that one change would end.
+
+    Libraries share the faults of what they load. Programs that were named each get their own findings.
+    """
+    root = facts.scenario.root
+    urls = tuple(fix.url for fix in finding.fixes)
+    if finding.location and (is_in_a_tree or not facts.scenario.is_built):
+        return finding.rule, finding.severity, finding.location, facts.flavor(facts.graph.root), urls
+    if root.kind is not Kind.PROGRAM:
+        return finding.rule, finding.severity, finding.files
+    if is_in_a_tree and facts.scenario.is_built:
+        others = frozenset(file for file in finding.files if file != os.fspath(root.path))
+        if others:
+            return finding.rule, finding.severity, others, facts.flavor(facts.graph.root), urls
+    return finding.rule, finding.subject, finding.message, finding.files
+
+
+def _with_sharers(finding: Finding, sharers: list[str]) -> Finding:
+    if not sharers:
+        return finding
+    return replace(finding, _details=(*finding._details, f"the same for: {listed(sharers, most=8)}"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from crtcheck._model.facts import Facts
-from crtcheck._model.report import Finding
+from crtcheck._model.report import Finding, Location
 from crtcheck._rules.rule import Problem, unique
 from crtcheck._rules.table import RULES, rule_named
 
@@ -13,7 +13,7 @@ from crtcheck._rules.table import RULES, rule_named
 def findings_of(facts: Facts) -> Iterator[Finding]:
     for rule in RULES.values():
         for problem in rule.check(facts):
-            yield _finding(rule.name, facts.scenario.subject, problem)
+            yield _finding(rule.name, facts, problem)
 
 
 class Ignores:
@@ -37,14 +37,18 @@ class Ignores:
         return bool(matched) and not matched < separate
 
 
-def _finding(rule: str, subject: str, problem: Problem) -> Finding:
+def _finding(rule: str, facts: Facts, problem: Problem) -> Finding:
+    pointer = problem.pointer
     return Finding(
         rule=rule,
         severity=problem.severity,
-        subject=subject,
+        subject=facts.scenario.subject,
         files=tuple(unique(map(str, problem.files))),
         message=problem.message,
         fixes=tuple(problem.fixes),
+        location=Location(str(pointer.place.file), pointer.place.line) if pointer else None,
+        _pointer=f"{pointer.place.file.name}:{pointer.place.line}: {pointer.remark}" if pointer else "",
+        _configuration=facts.unbuilt.configuration.label if facts.unbuilt else "",
         _details=tuple(problem.details),
         _table=tuple(problem.table),
         _separate=tuple(problem.separate),

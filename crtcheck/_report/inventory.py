@@ -32,7 +32,8 @@ def modules(facts: Facts) -> Iterator[ModuleInfo]:
 
 
 def libtorches(facts: Facts) -> Iterator[LibTorchInfo]:
-    if libtorch := facts.libtorch:
+    libtorch = facts.libtorch
+    if libtorch and not (facts.unbuilt and not facts.unbuilt.uses[0].folder):  # of an absent one, only a name is known
         info = _info(facts, libtorch, loaded=True)
         if _is_the_input(facts.graph.root, libtorch):
             yield dataclasses.replace(info, _is_input=True)
@@ -47,7 +48,7 @@ def _loaded(facts: Facts, module: Module) -> ModuleInfo:
     built = facts.needs.built_against.get(module) if facts.needs else None
     return ModuleInfo(
         subject=facts.scenario.subject,
-        name=module.name,
+        name=facts.setup.configuration.label if facts.setup and not facts.scenario.is_built else module.name,
         path=str(module.path),
         needed_by=_nearest_shown(module.parent) if module.parent else None,
         found_by=module.folder.origin.value,

@@ -7,13 +7,25 @@ from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity
-from crtcheck._rules.shared import cure
+from crtcheck._rules.shared import cure, project
 from crtcheck._rules.shared.gaps import is_mkl_kernel
 from crtcheck._rules.shared.wording import chain, listed, loaded_from
+
+_ASSERTION = "An assertion in its IListRefIterator always fails. The 1.13 releases are free of that."
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
     libtorch = facts.libtorch
+    setup = facts.unbuilt
+    if setup and libtorch and faults.fault_of(libtorch) is faults.ABORTS and not project.of_wrong_flavor(setup):
+        yield project.problem(
+            setup,
+            message=f"links the {libtorch.label}, which {faults.ABORTS.symptom}",
+            details=[_ASSERTION],
+            fixes=project.repointing(facts, setup, [setup.uses[0]]),
+            pointer=project.pointer_to(setup, setup.uses[0]),
+            doubt=setup.uses[0].doubt,
+        )
     if not (libtorch and facts.graph.libtorch_modules):
         return
     if faults.fault_of(libtorch) is faults.ABORTS and not _must_leave_it_anyway(facts):
@@ -37,10 +49,7 @@ def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
         severity=severity(True, *modules),
         message=f"the {libtorch.label} calls abort() in torch::where, cat and stack, even in a Debug program",
         files=[module.path for module in modules],
-        details=[
-            *loaded_from(facts, *modules),
-            "An assertion in its IListRefIterator always fails. The 1.13 releases are free of that.",
-        ],
+        details=[*loaded_from(facts, *modules), _ASSERTION],
         fixes=cure.offer(facts, first="switch to Release" if facts.scenario.expects_release else ""),
     )
 

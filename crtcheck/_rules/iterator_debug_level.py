@@ -4,14 +4,17 @@ from crtcheck._abi import level
 from crtcheck._model.abi import Level
 from crtcheck._model.facts import Crossing, Facts
 from crtcheck._model.graph import Module
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity
-from crtcheck._rules.shared import crossings, directives
+from crtcheck._rules.shared import crossings, directives, project
 from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import loaded_from
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
+    if setup := facts.unbuilt:
+        yield from _in_a_project(setup)
     keys = directives.conflicting_keys(facts)
     if level.KEY in keys and keys[0] not in directives.RUNTIME_KEYS:
         yield directives.conflict(facts, level.KEY, [level.KEY])
@@ -24,6 +27,25 @@ def _check(facts: Facts) -> Iterator[Problem]:
         ours, theirs = facts.level(group[0].importer), facts.level(group[0].provider)
         if ours and theirs:
             yield _mismatch(facts, group, ours, theirs)
+
+
+def _in_a_project(setup: Setup) -> Iterator[Problem]:
+    configuration = setup.configuration
+    runtime, seen = configuration.abi.runtime, configuration.abi.level
+    if not (runtime and seen) or level.has_default_layout(seen, runtime):
+        return
+    if runtime.is_half_debug or project.of_wrong_flavor(setup) or project.is_for_another_machine(setup):
+        return
+    linked = setup.uses[0]
+    is_official = linked.libtorch is not None and linked.libtorch.release is not None
+    yield project.problem(
+        setup,
+        message=f"has _ITERATOR_DEBUG_LEVEL {seen.name}, but LibTorch has {level.default(runtime).name}",
+        details=["The two lay out std::string and containers differently: expect an access violation (0xC0000005)."],
+        fixes=[Fix(f"remove {level.MACROS} from that line")],
+        pointer=project.at(configuration.level_place, "sets the level"),
+        doubt=linked.doubt or ("" if is_official else "a LibTorch that is no official release may have that level too"),
+    )
 
 
 def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -> Problem:
@@ -52,6 +74,7 @@ def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -
         files=[module.path for module in sides],
         details=details,
         fixes=[*better_copy(facts, [lead.provider], is_right), rebuild],
+        pointer=project.at(facts.setup.configuration.level_place, "sets the level") if facts.setup else None,
         table=crossings.comparison(facts, sides),
         separate=crossings.other_libraries(group),
     )

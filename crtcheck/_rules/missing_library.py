@@ -73,7 +73,7 @@ def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
     if cause.absent is _Absent.LIBTORCH:
         details[:0] = cure.built_against(facts, edges[0].importer)
     if not is_known:
-        details.append("This is a warning because the program that loads it may bring what is missing.")
+        details.append(f"This is a warning because {scenario.why_unsure}.")
     libraries = [edge.name for edge in edges]
     return Problem(
         severity=severity(stops_start_up, edges[0].importer),

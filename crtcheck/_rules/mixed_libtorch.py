@@ -3,15 +3,18 @@ from collections.abc import Iterator
 from crtcheck import _symbols
 from crtcheck._model.facts import Facts, Mixture
 from crtcheck._model.graph import Module, Origin
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
-from crtcheck._rules.shared import cure
+from crtcheck._rules.shared import cure, project
 from crtcheck._rules.shared.crossings import comparison
 from crtcheck._rules.shared.placement import would_serve
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
+    if setup := facts.unbuilt:
+        yield from _in_a_project(setup)
     mixture = facts.mixture
     if not mixture:
         return
@@ -31,6 +34,25 @@ def _check(facts: Facts) -> Iterator[Problem]:
         fixes=_fixes(facts),
         table=comparison(facts, mixture.flavored) if has_levels else (),
     )
+
+
+def _in_a_project(setup: Setup) -> Iterator[Problem]:
+    """Headers or DLLs of another minor release than is linked. Those of the other flavor have their own finding."""
+    linked = setup.uses[0]
+    wrong_flavor = project.of_wrong_flavor(setup)
+    for use in setup.uses[1:]:
+        if not (linked.libtorch and use.libtorch) or use in wrong_flavor:
+            continue
+        if None in (linked.libtorch.minor, use.libtorch.minor) or linked.libtorch.minor == use.libtorch.minor:
+            continue
+        yield project.problem(
+            setup,
+            message=f"links LibTorch {linked.libtorch.version}, but it {use.way.value} {use.libtorch.version}",
+            details=["Names and classes change between releases: expect LNK2019, 0xC0000139 or a crash."],
+            fixes=[Fix(f"point that setting at {linked.root.shown} too")],
+            pointer=project.pointer_to(setup, use),
+            doubt="only the built program can show whether it uses something that has changed",
+        )
 
 
 def _consequence(facts: Facts, mixture: Mixture) -> list[str]:

@@ -8,9 +8,18 @@ from crtcheck._model.facts import Facts
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Fix, Severity
+from crtcheck._model.setting import Place
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
+
+
+@frozen
+class Pointer:
+    """The setting at fault, and what is wrong with it."""
+
+    place: Place
+    remark: str
 
 
 @frozen
@@ -22,6 +31,7 @@ class Problem:
     files: Iterable[object]
     details: Sequence[str]
     fixes: Sequence[Fix]
+    pointer: Pointer | None = None
     table: Sequence[tuple[str, ...]] = ()
     separate: Sequence[str] = ()  # the names of files that are each a fault of their own, and only share this report
 

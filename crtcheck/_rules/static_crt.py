@@ -1,13 +1,19 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crtcheck._model.facts import Facts
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix, Severity
-from crtcheck._rules.rule import Problem, Rule
-from crtcheck._rules.shared import crossings
+from crtcheck._rules.rule import Pointer, Problem, Rule
+from crtcheck._rules.shared import crossings, project
 from crtcheck._rules.shared.wording import loaded_from
+
+_EFFECT = "Each side has its own runtime, so they do not share locales, FILEs or errno."
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
+    if setup := facts.unbuilt:
+        yield from _in_a_project(setup)
     differing = []
     for crossing in facts.crossings:
         if crossing.ours.abi == crossing.theirs.abi and crossing.ours.static != crossing.theirs.static:
@@ -21,14 +27,31 @@ def _check(facts: Facts) -> Iterator[Problem]:
             severity=Severity.WARNING,
             message=f"{lead.importer.name} is built with {lead.ours.name}, but {provider} with {lead.theirs.name}",
             files=[module.path for module in sides],
-            details=[
-                *loaded_from(facts, *sides),
-                "Each side has its own runtime, so they do not share locales, FILEs or errno.",
-            ],
+            details=[*loaded_from(facts, *sides), _EFFECT],
+            pointer=_pointer(facts.setup) if facts.setup and static is facts.graph.root else None,
             fixes=[Fix(f"build {static.name} with {wanted.name} (C/C++ > Code Generation > Runtime Library)")],
             table=crossings.comparison(facts, sides),
             separate=crossings.other_libraries(group),
         )
+
+
+def _in_a_project(setup: Setup) -> Iterator[Problem]:
+    runtime = setup.configuration.abi.runtime
+    if not (runtime and runtime.static) or project.of_wrong_flavor(setup) or project.is_for_another_machine(setup):
+        return
+    wanted = runtime.name.replace("/MT", "/MD")
+    library = "MultiThreadedDebugDLL" if wanted == "/MDd" else "MultiThreadedDLL"
+    pointer = _pointer(setup)
+    fix = Fix(f"build it with {wanted}")
+    if pointer and pointer.place.name == "RuntimeLibrary" and not pointer.place.condition:
+        fix = Fix("change that element to:", snippet=f"<RuntimeLibrary>{library}</RuntimeLibrary>")
+    message = f"is built with {runtime.name}, but LibTorch with {wanted}"
+    found = project.problem(setup, message=message, details=[_EFFECT], fixes=[fix], pointer=pointer)
+    yield replace(found, severity=Severity.WARNING)
+
+
+def _pointer(setup: Setup) -> Pointer | None:
+    return project.at(setup.configuration.runtime_place, "chooses the static runtime")
 
 
 RULE = Rule(

@@ -1,13 +1,20 @@
 from collections.abc import Iterator
 
 from crtcheck._model.facts import Facts
-from crtcheck._model.graph import Origin
+from crtcheck._model.graph import Folder, Origin
+from crtcheck._model.project import Setup, Way
 from crtcheck._model.report import Fix
+from crtcheck._model.setting import Place
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._rules.shared import project
 from crtcheck._rules.shared.wording import named
+
+_DOUBT = "Visual Studio may tidy the text before it starts the program"
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
+    if setup := facts.unbuilt:
+        yield from _in_a_project(setup)
     modules = [module for module in facts.graph.modules if module.folder.flaw and not module.folder.is_searched]
     for path, group in grouped(modules, lambda module: module.folder.path).items():
         folder = group[0].folder
@@ -15,13 +22,37 @@ def _check(facts: Facts) -> Iterator[Problem]:
         details = [f"found in {folder}", facts.scenario.words.no_library]
         is_shells = folder.origin is Origin.PATH
         if not is_shells:
-            details.append("This is a warning because Visual Studio may tidy the text before it starts the program.")
+            details.append(f"This is a warning because {_DOUBT}.")
         yield Problem(
             severity=severity(stops_start_up and is_shells, *group),
             message=f"{named(group, most=3)} cannot be found, because the entry {path} {folder.reason} {folder.flaw}",
             files=[module.path for module in group],
             details=details,
-            fixes=[Fix(f"write that entry as {path}, with a semicolon and nothing else on either side")],
+            fixes=[_fix(folder)],
+            pointer=None if is_shells else project.at(folder.place or _debuggers_place(facts), "has that entry"),
+        )
+
+
+def _fix(folder: Folder) -> Fix:
+    if folder.origin is Origin.PATH:
+        return Fix(f"write that entry as {folder.path}, with a semicolon and nothing else on either side")
+    return Fix("write it so, under Debugging > Environment:", snippet=f"PATH={folder.path};%PATH%")
+
+
+def _debuggers_place(facts: Facts) -> Place | None:
+    return facts.setup.configuration.debugger_environment.place if facts.setup else None
+
+
+def _in_a_project(setup: Setup) -> Iterator[Problem]:
+    folder = setup.flawed_folder
+    if folder and not (setup.first(Way.COPIES) or setup.first(Way.DEBUGS)):
+        yield project.problem(
+            setup,
+            message=f"will not find LibTorch's DLLs, because the entry {folder.path} {folder.reason} {folder.flaw}",
+            details=[],
+            fixes=[_fix(folder)],
+            pointer=project.at(folder.place, "has that entry"),
+            doubt=_DOUBT,
         )
 
 

@@ -3,15 +3,18 @@ from collections.abc import Iterator
 from crtcheck._libtorch import names
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Module, Origin
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
-from crtcheck._rules.shared import cure
+from crtcheck._rules.shared import cure, project
 from crtcheck._rules.shared.wording import chains, listed, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
     yield from _among_inputs(facts)
     yield from _against_the_host(facts)
+    if (setup := facts.unbuilt) and project.is_for_another_machine(setup):
+        yield _in_a_project(facts, setup)
     edges = [edge for edge in facts.graph.edges if edge.failed and edge.rejected]
     for group in grouped(edges, lambda edge: edge.rejected[0].folder.path).values():
         readable = [edge for edge in group if edge.rejected[0].module]
@@ -46,6 +49,24 @@ def _against_the_host(facts: Facts) -> Iterator[Problem]:
             details=[words.other_width if "x86" in (host.machine, plug_in.machine) else words.other_machine],
             fixes=[Fix(f"use a {host.name} for {plug_in.machine}"), Fix(f"build {plug_in.name} for {host.machine}")],
         )
+
+
+def _in_a_project(facts: Facts, setup: Setup) -> Problem:
+    configuration = setup.configuration
+    linked = setup.uses[0]
+    theirs = linked.libtorch.machine if linked.libtorch else "x64"
+    if configuration.machine == "x86":
+        fixes = [Fix("build for x64, and remove this configuration or its LibTorch: there is no 32-bit LibTorch")]
+    else:
+        fixes = project.repointing(facts, setup, [linked])
+    return project.problem(
+        setup,
+        message=f"is built for {configuration.machine}, but it links a LibTorch for {theirs}",
+        details=[f"LibTorch: {linked.folder or linked.root.shown}", facts.scenario.words.mixed_machines],
+        fixes=fixes,
+        pointer=project.at(linked.place, f"applies to {configuration.full_name} too"),
+        doubt=linked.doubt,
+    )
 
 
 def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:

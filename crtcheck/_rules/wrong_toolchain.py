@@ -4,10 +4,26 @@ from crtcheck import _symbols
 from crtcheck._model.facts import Facts
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule
+from crtcheck._rules.shared import project
 from crtcheck._rules.shared.wording import named
+
+_EFFECT = "The two compilers spell C++ names and lay out classes differently, so no MinGW program can link it."
+_USE_MSVC = Fix("build with MSVC or clang-cl; in CLion, Qt Creator and VS Code, choose the Visual Studio toolchain")
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
+    setup = facts.unbuilt
+    runtime = setup.configuration.abi.runtime if setup else None
+    if setup and runtime and runtime.name == "MinGW":
+        is_msvcs = setup.uses[0].libtorch is not None and setup.uses[0].libtorch.flavor is not None
+        yield project.problem(
+            setup,
+            message="is set up for MinGW, but LibTorch for Windows is built with MSVC",
+            details=[_EFFECT],
+            fixes=[_USE_MSVC],
+            pointer=project.at(setup.configuration.runtime_place, "is MinGW's"),
+            doubt=setup.uses[0].doubt or ("" if is_msvcs else "MinGW may have built this LibTorch"),
+        )
     gaps = facts.unresolved.foreign
     if not gaps:
         return
@@ -19,11 +35,11 @@ def _check(facts: Facts) -> Iterator[Problem]:
         files=[module.path for module in objects],
         details=[
             f"needed: {_symbols.readable(symbol)}, spelled {symbol}",
-            "The two compilers spell C++ names and lay out classes differently, so no MinGW program can link it.",
+            _EFFECT,
             'The linker says "undefined reference".',
         ],
         fixes=[
-            Fix("build with MSVC or clang-cl; in CLion, Qt Creator and VS Code, choose the Visual Studio toolchain"),
+            _USE_MSVC,
             Fix("keep the code that uses LibTorch in a DLL built with MSVC, and call that through a C interface"),
         ],
     )

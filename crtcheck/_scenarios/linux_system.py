@@ -83,7 +83,8 @@ class GlibcSearch:
 
     def _from_variable(self) -> list[Folder]:
         environment = self._files.environment
-        value = environment.variables.get("LD_LIBRARY_PATH")
+        # The action changes the variable to start its own Python, and keeps the job's value under another name.
+        value = environment.variables.get("CRTCHECK_LD_LIBRARY_PATH", environment.variables.get("LD_LIBRARY_PATH"))
         if not (value and environment.linux_root):
             return []
         return self._expand(re.split("[:;]", value), self._root, Origin.PATH, "on LD_LIBRARY_PATH")
@@ -93,7 +94,7 @@ class GlibcSearch:
         files = self._files
         folders = []
         for entry in entries:
-            if not (files.environment.linux_root or files.environment.is_local(entry)):
+            if not (files.environment.linux_root or files.may_open(entry)):
                 continue
             for text in _without_tokens(entry, owner, files):
                 path = files.environment.current_folder / text

@@ -18,6 +18,7 @@ class Options:
     host: Binary | None = None
     host_is_named: bool = False  # by --host, and not only the one program among the inputs
     host_is_python: bool = False
+    configuration: str | None = None
     expects_release: bool = False
 
     @property

@@ -5,13 +5,12 @@ Search order: its own folder, Windows' folders, the current folder, the user's o
 
 from dataclasses import replace
 
-from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
 from crtcheck._model.binary import Binary, Kind
 from crtcheck._model.graph import Origin
-from crtcheck._model.scenario import Alternative, Binding, Scenario
-from crtcheck._projects import debugger
+from crtcheck._model.scenario import HOST_MAY_BRING, Alternative, Binding, Scenario
 from crtcheck._scenarios import words
+from crtcheck._scenarios.debugging import UNSURE, debugging
 from crtcheck._scenarios.options import Options
 from crtcheck._scenarios.windows_system import HABITS, StandardSearch, WindowsSystem
 
@@ -21,14 +20,14 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
     system = WindowsSystem(root, files)
     is_program = root.kind is Kind.PROGRAM
     beside = files.folder(root.path.parent, Origin.BESIDE, f"beside {'the program' if is_program else root.name}")
-    flavor = inspection.abi_of(root, binaries, with_pdb=True).flavor
-    before, after, unchecked = debugger.debugger_folders(root, flavor, files) if is_program else ([], [], [])
-    if options.expects_release:  # users have no debugger
-        before = [replace(folder, is_searched=False) for folder in before]
-        after = [replace(folder, is_searched=False) for folder in after]
     first = [system.current_folder(), *options.folders]
     path = system.path()
-    route = StandardSearch(root, system, binaries, [beside], [*first, *before, *path, *after]).route
+    debugger = debugging(root, path, options, binaries)
+    rest = debugger.path
+    if options.expects_release:  # users have no debugger
+        rest = [replace(folder, is_searched=False) for folder in rest if folder.origin is Origin.DEBUGGER] + path
+    route = StandardSearch(root, system, binaries, [beside], [*first, *rest]).route
+    is_known = debugger.is_fully_known or options.expects_release
     from_a_shell = Alternative(
         origin=Origin.DEBUGGER,
         route=StandardSearch(root, system, binaries, [beside], [*first, *path]).route,
@@ -42,9 +41,11 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
         habits=HABITS,
         words=words.WINDOWS_PROGRAM if is_program else words.WINDOWS_LIBRARY,
         machine=root.machine,
-        search_is_known=is_program,
+        search_is_known=is_program and is_known,
+        why_unsure=UNSURE if is_program else HOST_MAY_BRING,
+        project=debugger.project,
         libtorch=options.libtorch,
         alternatives=(*options.alternatives(route), from_a_shell),
         expects_release=options.expects_release,
-        unchecked=(*system.unchecked(), *unchecked),
+        unchecked=(*system.unchecked(), *debugger.unchecked),
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crtcheck._abi.runtime_dlls import runtime_dll
+from crtcheck._files.environment import flaw_of
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import hints, names
@@ -74,15 +75,6 @@ class WindowsSystem:
             flaw = flaw_of(entry)
             folders.append(replace(folder, is_searched=False, flaw=flaw) if flaw else folder)
         return folders
-
-
-def flaw_of(entry: str) -> str:
-    """Why an entry of PATH cannot work, if so. cmd forgives these when it looks for a program; the loader does not."""
-    if '"' in entry:
-        return "is in quotes"
-    if entry[0] in " \t":
-        return "has a blank before it"
-    return ""
 
 
 class StandardSearch:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 import pytest
 from scene import WINDOWS, binaries, patched, read, skipped, verdicts
@@ -6,6 +7,7 @@ from scene import WINDOWS, binaries, patched, read, skipped, verdicts
 from crtcheck._abi import level
 from crtcheck._abi.runtime import visual_cpp
 from crtcheck._files.environment import Environment
+from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
 from crtcheck._model.binary import Pdb
 
@@ -65,9 +67,17 @@ def test_the_pdb_is_found_at_its_recorded_path(scene, monkeypatch):
     "path", [r"\\server\a.pdb", "//server/a.pdb", r"\\?\UNC\server\a.pdb", r"\??\UNC\s\a", r"n:\a.pdb"]
 )
 def test_a_network_path_is_not_local(tmp_path, path):
-    environment = Environment(current_folder=tmp_path, is_network_drive=lambda drive: drive == "N:")
-    assert not environment.is_local(path)
-    assert environment.is_local(r"C:\a.pdb")
+    files = Files(Environment(current_folder=tmp_path, is_network_drive=lambda drive: drive == "N:"))
+    assert not files.may_open(path)
+    assert files.may_open(r"C:\a.pdb")
+
+
+def test_the_drive_or_share_of_an_input_is_open_already(tmp_path):
+    files = Files(Environment(current_folder=tmp_path, is_network_drive=lambda drive: drive == "N:"))
+    files.note_as_named(PureWindowsPath(r"N:\game\a.sln"))
+    files.note_as_named(PureWindowsPath(r"\\server\share\a.sln"))
+    assert files.may_open(r"n:\deps") and files.may_open(r"\\SERVER\share\deps")
+    assert not files.may_open(r"\\server\other\deps")
 
 
 @pytest.mark.parametrize(

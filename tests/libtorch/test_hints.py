@@ -27,8 +27,8 @@ def solution(scene):
     [
         r"PATH=$(ProjectDir)..\deps\debug;%PATH%",
         r"path=$(SolutionDir)DEPS\$(Configuration)\;$(Path)",
-        r"PATH=..\deps\debug%PATH%",
-        r'PATH=%PATH%;"..\deps\debug"',
+        r"PATH=%PATH%;..\deps\debug",
+        r"PATH=$([System.IO.Path]::GetFullPath('$(ProjectDir)..\deps'))\$(Configuration.ToLower())",
         "A=b\r\nPATH=$(Unknown)\\x;%PATH%\r\n  PATH=..\\deps\\debug;$(PATH)\r\n$(LocalDebuggerEnvironment)",
         r"PATH=%DEPS%\debug%3B$(OutDir)",
     ],
@@ -92,16 +92,66 @@ def test_what_follows_the_shells_path_loses_to_it(solution):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (project(group(r"PATH=$(Unknown)\lib")), "unknown macro"),
+        (project(group(r"PATH=$(Unknown)\lib")), "$(Unknown) is not defined here"),
         (project(group(r"PATH=\\server\lib")), "server"),
-        (project(group("PATH=x", "$([System.IO.File]::Exists(x))")), "cannot evaluate"),
-        (b"<Project><Prop", "not XML"),
-        (b'<?xml version="1.0" encoding="nonsense"?><Project/>', "not XML"),
+        (project(group("PATH=x", "$([System.DateTime]::Now.Hour) > 3")), "cannot be evaluated"),
+        (project(group(r"PATH=%LT%\lib")), "%LT% is not defined here"),
+        (project('<Import Project="$(QtMsBuild)/qt.props"/>'), "$(QtMsBuild) is not defined here"),
+        (b"<Project><Prop", "cut short"),
+        (b"<Project></Prop>", "not XML"),
     ],
 )
 def test_a_hint_that_cannot_be_understood_is_listed(solution, content, reason):
     report = solution.add({"game/game.vcxproj.user": content}).check(APP, path="deps/debug")
     assert verdicts(report) == [] and reason in skipped(report)
+    assert verdicts(solution.check(APP)) == ["warning missing-library"]
+    assert verdicts(solution.set(PATH=["deps/release"]).check(APP)) == ["warning crt-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("environment", "flaw"),
+    [
+        (r"PATH=..\deps\debug%PATH%", "runs into %PATH% without a semicolon"),
+        (r'PATH=%PATH%;"..\deps\debug"', "is in quotes"),
+        (r"PATH=%PATH%; ..\deps\debug", "has a blank before it"),
+        (r"..\deps\debug;%PATH%", "has no PATH= before it"),
+    ],
+)
+def test_an_entry_that_cannot_work_is_pointed_at(solution, environment, flaw):
+    solution.add({"game/game.vcxproj.user": project(group(environment))})
+    finding = only(solution.check(APP), "warning unusable-path")
+    assert finding.message.endswith(flaw)
+    assert (finding.location.file, finding.location.line) == (str(solution / "game/game.vcxproj.user"), 3)
+    solution.add({"game/game.vcxproj.user": project(group(finding.fixes[0].snippet))})
+    assert solution.check(APP).findings == ()
+
+
+def test_without_the_shells_path_the_debugger_has_only_its_own(solution):
+    solution.add({"game/game.vcxproj.user": project(group(r"PATH=..\deps"))}).set(PATH=["deps/debug"])
+    assert "lacks %PATH%" in only(solution.check(APP), "warning missing-library").message
+
+
+@pytest.mark.parametrize("options", [{}, {"configuration": "Dist"}], ids=["by OutDir", "by the option"])
+def test_a_configuration_is_known_by_its_output_folder(solution, options):
+    declared = (
+        '<ItemGroup><ProjectConfiguration Include="Release|x64"/><ProjectConfiguration Include="Dist|x64"/></ItemGroup>'
+    )
+    output = "" if options else r"<OutDir>..\bin\Dist-windows-x86_64\</OutDir>"
+    dist = group(r"PATH=..\deps\release", "'$(Configuration)'=='Dist'", output)
+    solution.add({"game/game.vcxproj": project(declared, group(r"PATH=..\deps\debug", ""), dist)})
+    solution.add({"bin/Dist-windows-x86_64/game.exe": RELEASE_APP})
+    assert solution.check("bin/Dist-windows-x86_64/game.exe", **options).findings == ()
+
+
+def test_a_user_file_counts_without_its_project(scene):
+    scene.add({APP: DEBUG_APP, "game.vcxproj.user": project(group("PATH=debug"))}).add_torch("debug", DEBUG_TORCH)
+    assert scene.check(APP).findings == ()
+
+
+def test_what_msbuild_hands_over_is_not_evaluated_again(solution):
+    solution.add({"game/game.vcxproj.user": project(group(r"PATH=..\deps\release"))})
+    solution.set(CRTCHECK_PROJECT="game/game.vcxproj", CRTCHECK_DEBUGGER_ENVIRONMENT=r"PATH=..\deps\debug")
+    assert solution.check(APP, configuration="Debug|x64").findings == ()
 
 
 @pytest.mark.parametrize("line", ["Torch_DIR:PATH={}/share/cmake/Torch\r\n", "\ufeffTorch_DIR:UNINITIALIZED=../lt/ "])

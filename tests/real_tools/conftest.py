@@ -62,3 +62,11 @@ def windows(tool, tmp_path_factory):
         shutil.copy(ROOT / name, machine.folder)
     yield machine
     subprocess.run([Path(machine.wine).with_name("wineserver"), "-k"], env=os.environ | machine.variables)
+
+
+@pytest.fixture
+def dotnet(tool, monkeypatch):
+    """The start of the command that runs the .NET SDK's MSBuild."""
+    for name in ("DOTNET_CLI_TELEMETRY_OPTOUT", "DOTNET_NOLOGO", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"):
+        monkeypatch.setenv(name, "1")
+    return [tool("dotnet"), "msbuild", "-nodeReuse:false"]

@@ -69,6 +69,13 @@ def test_the_inputs_reach_the_command_as_text(scene, action, inputs, result):
     assert not (scene / "marker").exists()
 
 
+def test_the_actions_python_gets_its_own_libraries_and_the_check_the_jobs(scene, action, monkeypatch):
+    scene.add({"app": "app-weak", "job/libleaf.so": "leaf.so"})
+    assert action(paths="app")[1]["result"] == "failed"
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(scene / "job"))
+    assert action(paths="app")[1]["result"] == "passed"
+
+
 def test_nothing_is_interpolated_into_a_script():
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 

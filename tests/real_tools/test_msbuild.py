@@ -1,12 +1,11 @@
 """The snippets under the real MSBuild. Its C++ targets exist only on Windows, so the projects here only copy."""
 
-import os
 import subprocess
 import sys
 from xml.sax.saxutils import quoteattr
 
 import pytest
-from scene import DEBUG_APP, RELEASE_APP, ROOT, patched
+from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_APP, ROOT, patched
 
 pytestmark = pytest.mark.tools
 SNIPPETS = ROOT / "samples/integration"
@@ -15,23 +14,27 @@ URL = "https://download.pytorch.org/libtorch/cpu/libtorch-win-shared-with-deps-d
 
 
 @pytest.fixture
-def msbuild(scene, tool):
-    def build(program, *properties, event=None, kind="Application"):
+def msbuild(scene, dotnet):
+    def build(program, *properties, event=None, kind="Application", more="", libtorch="my out"):
         """The exit status, and the errors and the warnings as the Error List gets them."""
         step = f"<Exec Command={quoteattr(event)} />" if event else ""
         targets = "" if event else f"<Import Project={quoteattr(str(SNIPPETS / 'Directory.Build.targets'))} />"
         project = f"""<Project DefaultTargets="Build">
           <PropertyGroup>
+            <Configuration>Debug</Configuration>
+            <Platform>x64</Platform>
+            <OutDir>my out/</OutDir>
             <ConfigurationType>{kind}</ConfigurationType>
             <TargetPath>$(MSBuildProjectDirectory)/my out/app.exe</TargetPath>
           </PropertyGroup>
-          <Target Name="Build">{step}</Target>{targets}
+          {more}
+          <Target Name="PostBuildEvent">{step}</Target>
+          <Target Name="Build" DependsOnTargets="PostBuildEvent"><Touch Files="built" AlwaysCreate="true" /></Target>
+          {targets}
         </Project>"""
-        scene.add({"app.proj": project.encode(), "my out/app.exe": program}).add_torch("my out")
+        scene.add({"app.proj": project.encode(), "my out/app.exe": program}).add_torch(libtorch)
         logs = ["-flp1:logfile=errors.log;errorsonly", "-flp2:logfile=warnings.log;warningsonly"]
-        quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-        command = [tool("dotnet"), "msbuild", "app.proj", "-nodeReuse:false", *logs, *properties]
-        status = subprocess.run(command, cwd=scene.root, env=os.environ | quiet).returncode
+        status = subprocess.run([*dotnet, "app.proj", *logs, *properties], cwd=scene.root).returncode
         return status, *((scene / f"{name}.log").read_text("utf-8-sig").splitlines() for name in ("errors", "warnings"))
 
     return build
@@ -43,6 +46,29 @@ def test_a_mismatch_is_an_error_with_its_url_and_a_clean_build_is_silent(msbuild
     assert (status, warnings) == (1, [])
     assert "app.exe : error crt-mismatch: app.exe is a Debug build" in errors[0] and URL in errors[0]
     assert msbuild(RELEASE_APP, event=event) == (0, [], [])
+
+
+def test_a_failed_check_leaves_the_project_unbuilt(scene, msbuild):
+    assert msbuild(DEBUG_APP)[0] == 1 and not (scene / "built").exists()
+
+
+def test_msbuild_hands_over_what_only_it_can_evaluate(msbuild):
+    setting = "PATH=lib$([MSBuild]::Add(1, 2));%PATH%\nA=b"
+    more = f"<PropertyGroup><LocalDebuggerEnvironment>{setting}</LocalDebuggerEnvironment></PropertyGroup>"
+    assert msbuild(RELEASE_APP, more=more, libtorch="lib3") == (0, [], [])
+    assert "error crt-mismatch" in msbuild(DEBUG_APP, more=more, libtorch="lib3")[1][0]
+
+
+def test_libtorch_props_gives_each_configuration_its_own_dlls(scene, msbuild):
+    scene.add({"libtorch.props": SNIPPETS / "libtorch.props"}).add_torch("deps/libtorch-debug/lib", DEBUG_TORCH)
+    settings = {"more": '<Import Project="libtorch.props" />', "libtorch": "deps/libtorch-release/lib"}
+    assert msbuild(RELEASE_APP, **settings) == (0, [], [])
+    assert msbuild(DEBUG_APP, "-p:UseDebugLibraries=true", **settings) == (0, [], [])
+
+
+def test_the_error_list_gets_the_file_and_line_of_a_setting(msbuild):
+    _, errors, _ = msbuild(RELEASE_APP, event=f'crtcheck --format msbuild "{ROOT}/samples/solution/MyChessCpp.sln"')
+    assert "libtorch.props(5): error crt-mismatch" in errors[0]
 
 
 def test_fail_on_never_passes_with_a_warning_under_another_command(msbuild):

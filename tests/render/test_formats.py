@@ -6,7 +6,7 @@ import re
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from scene import DEBUG_APP, RELEASE_APP, WINDOWS, patched
+from scene import DEBUG_APP, RELEASE_APP, WINDOWS, Scene, patched
 
 MISMATCH, WARNING = WINDOWS / "release-on-debug/MyChessCpp.exe", WINDOWS / "static-runtime/MyChessCpp.exe"
 URL = "https://download.pytorch.org/libtorch/cpu/libtorch-win-shared-with-deps-2.5.1%2Bcpu.zip"
@@ -123,3 +123,12 @@ def test_the_error_list_gets_the_cause_and_the_first_fix_only(scene, command):
     scene.add({"app.exe": RELEASE_APP})
     line, *rest = command("app.exe", "--format", "msbuild").out.splitlines()
     assert line.count("|") == 1 and len(line) < 280 and any(other.startswith("  Or ") for other in rest)
+
+
+def test_sarif_fingerprints_tell_programs_apart_and_stay_the_same_in_another_checkout(tmp_path, command):
+    def fingerprints(checkout):
+        scene = Scene(tmp_path / checkout).add({"a.exe": DEBUG_APP, "b.exe": DEBUG_APP}).add_torch(".")
+        log = json.loads(command(".", "--format", "sarif", scene=scene).out)
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in log["runs"][0]["results"]]
+
+    assert fingerprints("one") == fingerprints("two") and len(set(fingerprints("one"))) == 2

@@ -6,11 +6,12 @@ After a change that is meant, write them anew with `python -m pytest --store-rep
 from pathlib import Path
 
 import pytest
-from scene import DEBUG_APP, DEBUG_TORCH, LINUX, RELEASE_APP, RELEASE_TORCH, WINDOWS, Scene
+from scene import DEBUG_APP, DEBUG_TORCH, LINUX, RELEASE_APP, RELEASE_TORCH, ROOT, WINDOWS, Scene
 
 from crtcheck._rules.table import RULES
 
 STORE = Path(__file__).with_name("reports")
+SOLUTION = ROOT / "samples/solution"
 OBJECTS = WINDOWS / "objects"
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 DEBUGGER_PATH = (
@@ -61,6 +62,11 @@ CASES = {
             {"PATH": "old"},
         ),
         ("a.obj", {"a.obj": "clang-half-debug.obj"}, {}),
+        (
+            "MyChessCpp.sln",
+            {str(path.relative_to(SOLUTION)): path for path in SOLUTION.rglob("*.*") if path.is_file()},
+            {},
+        ),
         (
             "out",
             {

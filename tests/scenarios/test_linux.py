@@ -220,3 +220,10 @@ def test_nodefaultlib_leaves_only_the_configured_folders(linux):
     assert verdicts(linux.check("app")) == ["error missing-library"]
     linux.add({"system/etc/ld.so.conf": b"/opt/x\n", "system/opt/x/libleaf.so": "leaf.so"})
     assert verdicts(linux.check("app")) == []
+
+
+def test_in_the_action_the_jobs_own_library_path_counts(linux):
+    linux.add({"app": "app-plain", **everywhere("job", "python")})
+    assert (
+        loaded(linux.set(LD_LIBRARY_PATH="python", CRTCHECK_LD_LIBRARY_PATH="job").check("app"), "libmid.so") == "job"
+    )

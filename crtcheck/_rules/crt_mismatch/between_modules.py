@@ -1,3 +1,5 @@
+"""Modules that exchange C++ objects across different runtimes."""
+
 from collections.abc import Iterator
 
 from crtcheck._abi import level
@@ -7,73 +9,22 @@ from crtcheck._model.abi import Flavor, Runtime
 from crtcheck._model.facts import Crossing, Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch, Source
+from crtcheck._model.project import Setup, Use
 from crtcheck._model.report import Fix
-from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
-from crtcheck._rules.shared import crossings, cure, directives
+from crtcheck._rules.rule import Problem, grouped, severity, unique
+from crtcheck._rules.shared import crossings, cure, project
 from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import chain, listed, loaded_from, named
 
 
-def _check(facts: Facts) -> Iterator[Problem]:
-    yield from _among_objects(facts)
-    half_debug = _half_debug(facts)
-    if half_debug:
-        yield _debug_macro(facts, half_debug)
+def check(facts: Facts, explained: list[Module]) -> Iterator[Problem]:
+    """The imports of the `explained` modules have a finding already."""
     differing = [crossing for crossing in facts.crossings if crossing.ours.abi != crossing.theirs.abi]
-    differing = [crossing for crossing in differing if crossing.importer not in half_debug]
+    differing = [crossing for crossing in differing if crossing.importer not in explained]
     if facts.mixture and facts.mixture.flavored:
         differing = [crossing for crossing in differing if not crossing.provider.is_libtorch]
     for group in grouped(differing, lambda crossing: _cause(facts, crossing)).values():
         yield _mismatch(facts, group)
-
-
-def _among_objects(facts: Facts) -> Iterator[Problem]:
-    keys = directives.conflicting_keys(facts)
-    causes = [key for key in keys if key != level.KEY]
-    if causes and not _half_debug(facts):
-        shown = keys if causes[0] in directives.RUNTIME_KEYS else causes
-        yield directives.conflict(facts, causes[0], shown)
-
-
-def _half_debug(facts: Facts) -> list[Module]:
-    """The inputs that have the Release runtime and _DEBUG, if that makes the link fail or meets a Release module."""
-    meeting_release = {crossing.importer for crossing in facts.crossings if crossing.theirs.flavor is Flavor.RELEASE}
-    runtimes = {module: runtime for module in facts.graph.inputs if (runtime := facts.runtime(module))}
-    has_release = any(runtime.flavor is Flavor.RELEASE for runtime in runtimes.values())
-    has_debug = any(runtime.flavor is Flavor.DEBUG and not runtime.is_half_debug for runtime in runtimes.values())
-    modules = []
-    for module, runtime in runtimes.items():
-        does_harm = module in meeting_release or has_release or _calls_debug_runtime(module)
-        if runtime.is_half_debug and does_harm and not has_debug:
-            modules.append(module)
-    return modules
-
-
-def _calls_debug_runtime(module: Module) -> bool:
-    return any(unit.reports_assertions for unit in module.binary.units)
-
-
-def _debug_macro(facts: Facts, modules: list[Module]) -> Problem:
-    met = [crossing for crossing in facts.crossings if crossing.importer in modules]
-    met = [crossing for crossing in met if crossing.theirs.flavor is Flavor.RELEASE]
-    details = ["_DEBUG selects the debug layouts and the debug C++ library, whatever Runtime Library says."]
-    if any(map(_calls_debug_runtime, modules)):
-        details.append("The linker stops with LNK2019 for _CrtDbgReport.")
-    elif met:
-        details += crossings.consequence(facts, met)
-    else:
-        details.append("The linker stops with LNK2038.")
-    is_fatal = not modules[0].binary.is_image or crossings.is_fatal(met)
-    return Problem(
-        severity=severity(is_fatal, *(crossing.provider for crossing in met if modules[0].binary.is_image)),
-        message=f"{named(modules)} is built with the Release runtime, but with _DEBUG still defined",
-        files=[module.path for module in modules + crossings.sides(met)],
-        details=details,
-        fixes=[
-            Fix("remove _DEBUG from C/C++ > Preprocessor > Preprocessor Definitions, and rebuild"),
-            Fix("switch to the Release configuration"),
-        ],
-    )
 
 
 def _odd_side(facts: Facts, crossing: Crossing) -> Module:
@@ -107,15 +58,29 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
         details.append("Rust always uses the Release runtime, in Cargo's debug profile too.")
     if lead.importer.parent:
         details.append(chain(lead.importer, lead.provider.name))
+    fixes = _fixes(facts, group, odd)
+    pointer = None
+    setup = facts.setup
+    if setup and lead.provider.is_libtorch and (wrong := _settings_at_fault(facts, setup)):
+        pointer = project.pointer_to(setup, wrong[0])
+        fixes = [*project.repointing(facts, setup, wrong), project.switching(setup.configuration)]
     return Problem(
         severity=severity(crossings.is_fatal(group) and lead.ours.observed and lead.theirs.observed, lead.provider),
         message=_message(facts, group),
         files=[module.path for module in sides],
         details=details + crossings.consequence(facts, group),
-        fixes=_fixes(facts, group, odd),
+        fixes=fixes,
+        pointer=pointer,
         table=crossings.comparison(facts, sides),
         separate=[module.name for module in odd if not module.is_libtorch],
     )
+
+
+def _settings_at_fault(facts: Facts, setup: Setup) -> list[Use]:
+    """None unless the project is sure to describe this program, and its own settings bring the wrong flavor."""
+    if setup.configuration.abi.flavor is not facts.flavor(facts.graph.root) or facts.scenario.expects_release:
+        return []
+    return [use for use in project.of_wrong_flavor(setup) if use.folder]
 
 
 def _message(facts: Facts, group: list[Crossing]) -> str:
@@ -205,18 +170,3 @@ def _setting(wanted: Runtime, actual: Runtime) -> str:
 def _label(facts: Facts, module: Module) -> str:
     flavor = facts.flavor(module)
     return flavor.label if flavor else ""
-
-
-RULE = Rule(
-    name="crt-mismatch",
-    check=_check,
-    summary="Debug meets Release, or two major Visual C++ runtimes meet",
-    description="A Debug module calls C++ functions in a Release one or the other way round, or their runtimes differ "
-    "in the major version (120 and 140). They lay out std::string and the containers differently, and "
-    "the linker does not notice. An error if the library is LibTorch or one of those functions passes "
-    "such a type, else a warning. Also a warning if it happens only from a shell, or only without --libtorch. "
-    "Among objects, an error for a conflict that the linker reports as LNK2038, and for /MD with _DEBUG defined.",
-    near_miss="C interfaces; RelWithDebInfo; a folder called Debug; a wrong copy that is not loaded.",
-    remedy="Use Debug libraries for a Debug program, and Release ones for all others. _ITERATOR_DEBUG_LEVEL=0 "
-    "under /MDd is no fix: it crashes.",
-)

@@ -1,0 +1,97 @@
+"""The configurations that a solution, a project or a CMake cache stands for."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from crtcheck._files.files import Files
+from crtcheck._model.binary import Unreadable
+from crtcheck._model.project import Project
+from crtcheck._projects import cmake_cache, owner, solution
+from crtcheck._projects.msbuild.sheets import Sheets
+from crtcheck._projects.vcxproj import Vcxproj
+
+_UNDECLARED = ["Debug|x64", "Release|x64"]
+_LEVELS_UP = 4
+
+
+class Projects:
+    def __init__(self, wanted: str | None, files: Files) -> None:
+        """`wanted` is --configuration."""
+        self._wanted = wanted
+        self._files = files
+        self._sheets = Sheets(files)
+        self._seen: set[Path] = set()
+        self._names: dict[str, Path] = {}
+        self._has_matched = False
+
+    def configurations(self, path: Path) -> Iterator[Project | Unreadable]:
+        """A fault is worded to follow the name of `path`. The other projects of a solution are still read."""
+        files = self._files
+        try:
+            if path.name.lower() == "cmakecache.txt":
+                yield from self._of_cache(path)
+            elif path.suffix.lower() == ".vcxproj":
+                yield from self._of_project(path, self._solution_folder(path), {})
+            elif (cache := files.find(path.parent, "CMakeCache.txt")) and files.find(path.parent, "ALL_BUILD.vcxproj"):
+                solution.entries(path, files)
+                yield from self._of_cache(cache)  # CMake wrote the solution, and would overwrite any change to it
+            else:
+                yield from self._of_solution(path)
+        except Unreadable as fault:
+            yield fault
+
+    def require_the_wanted_one(self) -> None:
+        if self._wanted and self._names and not self._has_matched:
+            raise owner.no_such_configuration(self._wanted, next(iter(self._names.values())), list(self._names))
+
+    def _of_solution(self, path: Path) -> Iterator[Project | Unreadable]:
+        for entry in solution.entries(path, self._files):
+            try:
+                project = self._files.locate(entry.recorded, path.parent)
+                if not project:
+                    raise Unreadable("does not exist")
+                yield from self._of_project(project, path.parent, entry.configurations)
+            except Unreadable as fault:
+                yield Unreadable(f"names the project {entry.recorded}, which {fault}")
+
+    def _of_project(self, path: Path, solution_folder: Path, mapping: dict[str, str]) -> Iterator[Project]:
+        """`mapping` leads from the solution's names to the project's own."""
+        if self._is_repeated(path):
+            return
+        vcxproj = Vcxproj(path, solution_folder, self._sheets)
+        names = [name for name in mapping.values() if name in vcxproj.names] or vcxproj.names or _UNDECLARED
+        by_any_name = {name: name for name in names} | {key: name for key, name in mapping.items() if name in names}
+        for name in dict.fromkeys(by_any_name[key] for key in self._chosen(list(by_any_name), path)):
+            yield vcxproj.project(name)
+
+    def _of_cache(self, path: Path) -> Iterator[Project]:
+        if self._is_repeated(path):
+            return
+        configurations = cmake_cache.configurations(path, self._files)
+        chosen = self._chosen([configuration.name for configuration in configurations], path)
+        for configuration in configurations:
+            if configuration.name in chosen:
+                yield Project(configuration=configuration, all_configurations=lambda: configurations)
+
+    def _chosen(self, names: list[str], file: Path) -> list[str]:
+        self._names |= dict.fromkeys(names, file)
+        if not self._wanted:
+            return names
+        has_platforms = any("|" in name for name in names)
+        chosen = owner.matching(self._wanted if has_platforms else self._wanted.partition("|")[0], names)
+        self._has_matched = self._has_matched or bool(chosen)
+        return chosen
+
+    def _is_repeated(self, path: Path) -> bool:
+        real_path = self._files.real_path(path)
+        is_repeated = real_path in self._seen
+        self._seen.add(real_path)
+        return is_repeated
+
+    def _solution_folder(self, project: Path) -> Path:
+        """That of the nearest solution that lists it. Without one, MSBuild takes the project's own."""
+        for folder in project.parents[:_LEVELS_UP]:
+            for each in self._files.with_suffix(folder, ".sln", ".slnx"):
+                if any(path.name.lower() == project.name.lower() for path in solution.projects_of(each, self._files)):
+                    return folder
+        return project.parent

@@ -1,0 +1,156 @@
+"""The LibTorches that a configuration names: to link, to include, to copy, and for its debugger."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import identity, include_folder, layouts, names
+from crtcheck._model.abi import Flavor
+from crtcheck._model.binary import System
+from crtcheck._model.graph import Folder
+from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.project import Configuration, CopyStep, Use, Way
+from crtcheck._model.setting import Setting
+from crtcheck._projects.debugger import debugger_path
+
+_BELOW_THE_ROOT = r"(?i)([\\/]+(lib|bin|include([\\/]+torch[\\/].*)?|share[\\/].*))?[\\/]*$"
+_ABSENT = "that folder is not on this machine"
+
+
+def library_name(entry: Setting) -> str:
+    return re.split(r"[\\/]", entry.text)[-1].lower()
+
+
+def names_libtorch(entry: Setting) -> bool:
+    return library_name(entry).removesuffix(".lib") in names.ALL
+
+
+def uses_of(configuration: Configuration, binaries: Binaries) -> list[Use]:
+    """The link first. None if the configuration does not link LibTorch, or it cannot be told from where."""
+    finder = _Finder(configuration, binaries)
+    linked = finder.linked()
+    if not linked:
+        return []
+    return [linked, *filter(None, [finder.included(), finder.copied(), finder.debugged()])]
+
+
+def flawed_folder(configuration: Configuration, binaries: Binaries) -> Folder | None:
+    folders = (folder for _, folder in _debuggers_entries(configuration, binaries))
+    return next((folder for folder in folders if folder and folder.flaw and "c10.dll" in folder.names), None)
+
+
+def _debuggers_entries(configuration: Configuration, binaries: Binaries) -> Sequence[tuple[Setting, Folder | None]]:
+    environment, working = configuration.debugger_environment, configuration.debugger_folder
+    if not (environment or working):
+        return ()
+    return debugger_path(environment, working, configuration.project, configuration.name, binaries.files).entries
+
+
+class _Finder:
+    def __init__(self, configuration: Configuration, binaries: Binaries) -> None:
+        self._configuration = configuration
+        self._binaries = binaries
+        self._files = binaries.files
+        self._base = configuration.project.parent
+
+    def linked(self) -> Use | None:
+        torch_dir = self._configuration.torch_dir
+        if torch_dir.text and not torch_dir.text.endswith("-NOTFOUND"):
+            return self._use(Way.LINKS, torch_dir, self._locate(torch_dir), "")
+        for entry in self._configuration.libraries:
+            if not (names_libtorch(entry) or library_name(entry) == "*.lib"):
+                continue
+            folder = _without_last_name(entry)
+            folders = [folder] if folder.text or folder.unknown else self._configuration.library_folders
+            use = self._first(Way.LINKS, folders, ("c10.lib", "torch.lib", "c10.dll"), entry.unknown)
+            if use or names_libtorch(entry):
+                return use
+        return None
+
+    def included(self) -> Use | None:
+        return self._first(Way.INCLUDES, self._configuration.include_folders, ("c10", "aten"), "")
+
+    def copied(self) -> Use | None:
+        """The last step wins."""
+        for step in reversed(self._configuration.copy_steps):
+            for folder in _folders_with_c10(step):
+                if use := self._first(Way.COPIES, [folder], ("c10.dll", "torch_cpu.dll"), "", step):
+                    return use
+        return None
+
+    def debugged(self) -> Use | None:
+        entries = _debuggers_entries(self._configuration, self._binaries)
+        usable = [entry for entry, folder in entries if not (folder and folder.flaw)]
+        return self._first(Way.DEBUGS, usable, ("c10.dll",), "")
+
+    def _first(
+        self, way: Way, folders: Sequence[Setting], marks: Sequence[str], doubt: str, step: CopyStep | None = None
+    ) -> Use | None:
+        """The first folder that has one of the `marks`. Failing that, one that is not here and is named after torch."""
+        absent = None
+        for folder in folders:
+            path = self._locate(folder)
+            if path and any(mark in self._files.listing(path) for mark in marks):
+                return self._use(way, folder, path, doubt or folder.unknown, step)
+            if not path and not absent and "torch" in folder.shown.lower():
+                absent = folder
+            doubt = doubt or folder.unknown
+        return self._use(way, absent, None, doubt, step) if absent else None
+
+    def _locate(self, folder: Setting) -> Path | None:
+        if any(piece.unknown and not piece.text for piece in folder):
+            return None
+        return self._files.locate(folder.unescaped, self._base)
+
+    def _use(self, way: Way, folder: Setting, path: Path | None, doubt: str, step: CopyStep | None = None) -> Use:
+        below = re.search(_BELOW_THE_ROOT, folder.text)
+        root = folder.part(0, below.start()) if below else folder
+        root_path = self._locate(root)
+        libtorch = None
+        if start := (root_path if way is Way.INCLUDES else path or root_path):
+            is_debug = self._configuration.abi.flavor is Flavor.DEBUG and bool(self._configuration.torch_dir)
+            libraries = layouts.library_folder(start, self._files, for_debug=is_debug)
+            system = System.WINDOWS if self._configuration.abi.runtime else System.LINUX
+            libtorch = identity.in_folder(libraries, system, self._binaries) if libraries else None
+        if libtorch:
+            return Use(way=way, root=root, folder=root_path, libtorch=libtorch, step=step, doubt=doubt)
+        absence = "that folder has no DLLs to read" if root_path else _ABSENT
+        return Use(way=way, root=root, folder=None, libtorch=_by_name(root), step=step, doubt=root.unknown or absence)
+
+
+def _without_last_name(path: Setting) -> Setting:
+    end = max(path.text.rfind("/"), path.text.rfind("\\"), 0)
+    return path.part(0, end)
+
+
+def _folders_with_c10(step: CopyStep) -> Iterator[Setting]:
+    """The folder from which a step would take c10.dll or torch_cpu.dll, if that holds them."""
+    last_name = library_name(step.source)
+    is_folder = step.program == "robocopy" or not re.search(r"[*?]|\.\w{3}$", last_name)
+    patterns = (step.patterns or ("*",)) if is_folder else (last_name,)
+    if any(fnmatchcase(name, pattern.lower()) for name in ("c10.dll", "torch_cpu.dll") for pattern in patterns):
+        yield step.source if is_folder else _without_last_name(step.source)
+
+
+def _by_name(root: Setting) -> LibTorch | None:
+    """What the name of a zip, which a folder often keeps, tells of its flavor and release."""
+    text = root.unescaped.lower()
+    version, compute = include_folder.release_in(text)
+    flavor = None
+    for name in re.split(r"[\\/]", text):
+        if "torch" in name and "debug" in name:
+            flavor = Flavor.DEBUG
+        elif "libtorch-win-" in name or ("torch" in name and "release" in name):
+            flavor = Flavor.RELEASE
+    if not (flavor or version):
+        return None
+    return LibTorch(
+        folder=Path(root.unescaped),
+        system=System.WINDOWS,
+        machine="arm64" if "win-arm64" in text else "x64",
+        flavor=flavor,
+        version=version or None,
+        compute=compute or "cpu",
+    )

@@ -1,0 +1,107 @@
+"""A value from a project file. Each of its pieces knows its line, or why it is unknown."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """The element or the line that gives a value."""
+
+    file: Path
+    line: int
+    name: str  # LibTorchDir, AdditionalDependencies or Torch_DIR
+    raw: str = ""  # its text before any macro is expanded
+    condition: str = ""
+
+
+class Piece(NamedTuple):
+    """A run of text that came from one place."""
+
+    text: str
+    place: Place | None = None
+    raw: str = ""  # what stands there for it, if that is a macro which no file defines
+    unknown: str = ""  # why the text may be wrong
+    is_undefined: bool = False  # so MSBuild takes it as empty here, and may not on another machine
+
+
+class Setting(tuple[Piece, ...]):
+    @classmethod
+    def of(cls, text: str) -> "Setting":
+        return cls([Piece(text)])
+
+    @property
+    def text(self) -> str:
+        return "".join([piece.text for piece in self])
+
+    @property
+    def shown(self) -> str:
+        """With its macros in place of what is unknown."""
+        return "".join((piece.unknown and piece.raw) or piece.text for piece in self)
+
+    @property
+    def unescaped(self) -> str:
+        return unescape(self.text)
+
+    @property
+    def unknown(self) -> str:
+        return next((piece.unknown for piece in self if piece.unknown), "")
+
+    @property
+    def place(self) -> Place | None:
+        """Where its last piece is from."""
+        return next((piece.place for piece in reversed(self) if piece.place), None)
+
+    def part(self, start: int, stop: int) -> "Setting":
+        """With the undefined macros that touch it."""
+        pieces = []
+        position = 0
+        for piece in self:
+            end = position + len(piece.text)
+            if position > stop:
+                break
+            if position < stop and end > start:
+                pieces.append(piece._replace(text=piece.text[max(start - position, 0) : stop - position]))
+            elif piece.unknown and not piece.text and position >= start:
+                pieces.append(piece)
+            position = end
+        return Setting(pieces)
+
+    def strip(self, characters: str | None = None) -> "Setting":
+        text = self.text
+        stripped = text.strip(characters)
+        if len(stripped) == len(text):
+            return self
+        start = len(text) - len(text.lstrip(characters))
+        parts = self.part(start, start + len(stripped))
+        return Setting([*parts, *(piece for piece in self if piece.unknown and not piece.text and piece not in parts)])
+
+    def split(self, separators: str) -> Iterator["Setting"]:
+        """The parts between any of these characters, without the empty ones."""
+        current: list[Piece] = []
+        for piece in self:
+            first, *others = re.split(f"[{separators}]", piece.text)
+            if first or not others:
+                current.append(piece._replace(text=first) if others else piece)
+            for text in others:
+                yield from _unless_empty(current)
+                current = [piece._replace(text=text)] if text else []
+        yield from _unless_empty(current)
+
+    def doubted(self, reason: str) -> "Setting":
+        """The same text, of which it is not known whether MSBuild comes to it."""
+        pieces = self or [Piece("")]
+        return Setting(piece._replace(unknown=reason, is_undefined=False) for piece in pieces)
+
+
+def unescape(text: str) -> str:
+    """MSBuild writes a semicolon that separates nothing as %3B."""
+    if "%" not in text:
+        return text
+    return re.sub("%([0-9A-Fa-f]{2})", lambda match: chr(int(match[1], 16)), text)
+
+
+def _unless_empty(pieces: list[Piece]) -> Iterator[Setting]:
+    if any(piece.unknown or piece.text.strip() for piece in pieces):
+        yield Setting(pieces)

@@ -1,0 +1,100 @@
+"""A CMakeCache.txt: the build types of a configured folder, their compiler, and its Torch_DIR."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from crtcheck._files.files import Files
+from crtcheck._model import limits
+from crtcheck._model.abi import Abi, Runtime
+from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.project import Configuration
+from crtcheck._model.setting import Piece, Place, Setting
+from crtcheck._projects import compiler_flags
+
+_ENTRY = r'[ \t]*"?([\w.+-]+)"?(?::\w+)?[ \t]*=(.*)'
+_MACHINES = {"win32": "x86", "x86": "x86", "arm64": "arm64"}
+_Entries = Mapping[str, Setting]
+
+
+def entries(cache: Path, files: Files) -> dict[str, Setting]:
+    found = {}
+    for number, line in enumerate(re.split(r"\r\n?|\n", files.read_text(cache)), start=1):
+        if match := re.match(_ENTRY, line):
+            value = match[2].strip()
+            found[match[1]] = Setting([Piece(value, Place(cache, number, match[1], value))])
+    return found
+
+
+def configurations(cache: Path, files: Files) -> list[Configuration]:
+    found = entries(cache, files)
+    if not any(name.startswith(("CMAKE_", "Torch_DIR")) for name in found):
+        raise Unreadable("is no CMake cache: it has none of CMake's entries")
+    generator = _text(found, "CMAKE_GENERATOR")
+    has_several = "Visual Studio" in generator or "Multi-Config" in generator
+    if has_several:
+        names = (_text(found, "CMAKE_CONFIGURATION_TYPES") or "Debug;Release").split(";")
+        doubt = "the folder can build each configuration, and you may never build this one"
+    else:
+        names = [_text(found, "CMAKE_BUILD_TYPE") or "Debug"]  # CMake's default with MSVC
+        doubt = _doubt(found, cache, files)
+    if len(names) > limits.CONFIGURATIONS:
+        raise PastLimit(limits.CONFIGURATIONS, "configurations")
+    return [replace(_configuration(cache, name, found), doubt=doubt) for name in names if name]
+
+
+def _text(found: _Entries, name: str) -> str:
+    return found[name].text if name in found else ""
+
+
+def _configuration(cache: Path, name: str, found: _Entries) -> Configuration:
+    torch_dir = found.get("Torch_DIR", Setting())
+    root = re.split(r"(?i)[\\/]share[\\/]", torch_dir.text)[0]
+    compiler = _text(found, "CMAKE_CXX_COMPILER").replace("\\", "/").lower()
+    target = _text(found, "CMAKE_GENERATOR_PLATFORM").lower() or compiler.removesuffix("/cl.exe").rpartition("/")[2]
+    flags = [found.get(key, Setting()) for key in ("CMAKE_CXX_FLAGS", f"CMAKE_CXX_FLAGS_{name.upper()}")]
+    options = Setting([*flags[0], Piece(" "), *flags[1]])
+    switch = _runtime_switch(name, options, found)
+    compiled = compiler_flags.compiled(switch.text, "CMake cache", compiler_flags.definitions_in(options))
+    configuration = Configuration(
+        project=cache,
+        name=name,
+        platform="",
+        label=f"{_text(found, 'CMAKE_PROJECT_NAME') or cache.parent.name} ({name})",
+        machine=_MACHINES.get(target, "x64"),
+        abi=compiled.abi,
+        runtime_place=switch.place,
+        macro_place=compiled.macro_place,
+        level_place=compiled.level_place,
+        torch_dir=torch_dir,
+        cached_with_torch_dir=tuple(
+            key for key, value in found.items() if root and key != "Torch_DIR" and value.text.startswith(f"{root}/")
+        ),
+    )
+    if re.search(r"mingw|msys|[/-](g\+\+|c\+\+|gcc)(-\w+)?\.exe$", compiler):
+        place = found["CMAKE_CXX_COMPILER"].place
+        return replace(configuration, abi=Abi(runtime=Runtime(name="MinGW", evidence=compiler)), runtime_place=place)
+    if compiler and not compiler.endswith((".exe", "cl")):  # on Linux, LibTorch's own CMake files set the ABI
+        return replace(configuration, abi=Abi())
+    return configuration
+
+
+def _runtime_switch(name: str, options: Setting, found: _Entries) -> Setting:
+    if in_flags := compiler_flags.switch_in(options):
+        return Setting([Piece(f"/{in_flags.text}", in_flags.place)])
+    is_debug = name.lower() == "debug"
+    deciding = found.get("CMAKE_MSVC_RUNTIME_LIBRARY", Setting())
+    library = deciding.text.replace("$<$<CONFIG:Debug>:Debug>", "Debug" if is_debug else "")
+    if switch := compiler_flags.SWITCHES.get(library.lower()):
+        return Setting([Piece(switch, deciding.place)])
+    return Setting([Piece("/MDd" if is_debug else "/MD", found.get("CMAKE_BUILD_TYPE", Setting()).place)])
+
+
+def _doubt(found: _Entries, cache: Path, files: Files) -> str:
+    """The project's own code can override what the cache says, and leaves no trace there."""
+    source = files.locate(_text(found, "CMAKE_HOME_DIRECTORY") or "..", cache.parent)
+    code = files.text_or_nothing(source / "CMakeLists.txt") if source else ""
+    if re.search(r"(?i)MSVC_RUNTIME_LIBRARY|[-/]M[DT]d?\b|set\s*\(\s*(CMAKE_BUILD_TYPE|Torch_DIR)", code):
+        return "CMakeLists.txt may set the runtime or Torch_DIR itself"
+    return ""

@@ -1,0 +1,74 @@
+"""The steps of a build event that copy files: copy, xcopy, robocopy and cmake -E."""
+
+import re
+from collections.abc import Iterator
+
+from crtcheck._model.project import CopyStep
+from crtcheck._model.setting import Setting
+
+_WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
+_CMAKE_COMMANDS = ("copy", "copy_if_different", "copy_directory", "copy_directory_if_different")
+_MOST_WORDS = 200
+
+
+def copy_steps(script: Setting) -> Iterator[tuple[CopyStep, Setting]]:
+    """Each step with its destination. Its source is in doubt if the script may pass it by."""
+    branches = re.search(r"(?im)\(\s*$|\belse\b|^\s*goto\b", script.text)
+    for line in script.split("\n"):
+        if not re.search(r"(?i)copy", line.text) or re.match(r"(?i)\s*@?(rem\s|::|echo\s[^|&]*$)", line.text):
+            continue
+        for command in line.split("&|"):
+            words = _words(command)
+            runs = _runs(words)
+            if runs is False:
+                continue
+            for step, destination in _steps(words):
+                if runs is None or branches:
+                    doubted = step.source.doubted("the build event may pass that command by")
+                    step = CopyStep(program=step.program, source=doubted, patterns=step.patterns)
+                yield step, destination
+
+
+def _words(command: Setting) -> list[Setting]:
+    matches = list(_WORD.finditer(command.text))[:_MOST_WORDS]
+    return [command.part(*match.span()).strip('"') for match in matches]
+
+
+def _runs(words: list[Setting]) -> bool | None:
+    """Whether the command's own `if` lets it run. `if exist` only spares work."""
+    line = " ".join(word.text.replace('"', "") for word in words).lower()
+    if not re.match(r"@?if\s", line) or re.match(r"@?if\s+(not\s+)?exist\s", line):
+        return True
+    match = re.match(r"@?if\s+(?:/i\s+)?(not\s+)?([^\s=%]+)\s*==\s*([^\s%]+)\s", line)
+    if not match or any(word.unknown for word in words[:4]):
+        return None
+    return (match[2] == match[3]) != bool(match[1])
+
+
+def _steps(words: list[Setting]) -> Iterator[tuple[CopyStep, Setting]]:
+    names = [
+        word.text.replace("\\", "/").rpartition("/")[2].lower().lstrip("@(").removesuffix(".exe") for word in words
+    ]
+    for index, name in enumerate(names):
+        if name == "-e" and names[index + 1 : index + 2] and names[index + 1] in _CMAKE_COMMANDS:
+            for source in words[index + 2 : -1]:
+                yield CopyStep(program="cmake -E", source=source), words[-1]
+            return
+        if name not in ("copy", "xcopy", "robocopy"):
+            continue
+        arguments = words[index + 1 :]
+        switches = [word.text.lower() for word in arguments if _is_switch(word)]
+        paths = [word for word in arguments if not _is_switch(word)]
+        if len(paths) >= 2:
+            step = CopyStep(
+                program=name,
+                source=paths[0],
+                patterns=tuple(word.text for word in paths[2:]) if name == "robocopy" else (),
+                keeps_newer_files="/xo" in switches or (name == "xcopy" and "/d" in switches),
+            )
+            yield step, paths[1]
+        return
+
+
+def _is_switch(word: Setting) -> bool:
+    return bool(re.fullmatch(r"(/-?\w)+|/[\w-]+(:.*)?|\d?>.*", word.text))

@@ -1,0 +1,65 @@
+"""From a configuration's runtime switch and macros to its ABI."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from crtcheck._abi import level, runtime
+from crtcheck._model.abi import Abi, Flavor, Level
+from crtcheck._model.frozen import frozen
+from crtcheck._model.setting import Place, Setting
+
+SWITCHES = {
+    "multithreaded": "/MT",
+    "multithreadeddebug": "/MTd",
+    "multithreadeddll": "/MD",
+    "multithreadeddebugdll": "/MDd",
+}
+_LEVEL_MACROS = (level.KEY, "_HAS_ITERATOR_DEBUGGING", "_SECURE_SCL")
+
+
+@frozen
+class Compiled:
+    """The ABI that some settings give, and the places of those that decide it."""
+
+    abi: Abi
+    macro_place: Place | None
+    level_place: Place | None
+    unknown: str
+
+
+def compiled(switch: str, evidence: str, definitions: Iterable[Setting]) -> Compiled:
+    """Each definition is NAME or NAME=VALUE."""
+    macros = {}
+    for definition in definitions:
+        name, _, value = definition.text.strip().strip('"').partition("=")
+        if name.strip() in ("_DEBUG", *_LEVEL_MACROS):
+            macros[name.strip()] = (value.strip(), definition)
+    debug_macro = macros.pop("_DEBUG", None)
+    is_half_debug = debug_macro is not None and not switch.endswith("d")
+    found = runtime.visual_cpp(switch, evidence)
+    if is_half_debug:
+        found = replace(found, flavor=Flavor.DEBUG, is_half_debug=True)
+    numbers = {name: int(value or 1) for name, (value, _) in macros.items() if value in ("", "0", "1", "2")}
+    deciding = [definition for _, definition in macros.values()]
+    if debug_macro and is_half_debug:
+        deciding.append(debug_macro[1])
+    seen = Level(values=(level.from_macros(numbers, found),), evidence="project" if numbers else "default")
+    return Compiled(
+        abi=Abi(runtime=found, level=seen),
+        macro_place=debug_macro[1].place if debug_macro else None,
+        level_place=deciding[0].place if macros else None,
+        unknown=next((definition.unknown for definition in deciding if definition.unknown), ""),
+    )
+
+
+def definitions_in(options: Setting) -> Iterator[Setting]:
+    """Those of a command line: /DNAME or -D NAME=1."""
+    for match in re.finditer(r'(?<!\S)[-/]D\s*"?(_[A-Z_]+(?:=\w*)?)(?!\w)', options.text):
+        yield options.part(*match.span(1))
+
+
+def switch_in(options: Setting) -> Setting | None:
+    """The last /MD or the like of a command line, which beats the project's own setting."""
+    matches = list(re.finditer(r"(?<!\S)[-/](M[DT]d?)(?!\S)", options.text))
+    return options.part(*matches[-1].span(1)) if matches else None

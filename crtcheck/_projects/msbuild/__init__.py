@@ -1,0 +1,1 @@
+"""MSBuild's evaluation of a project. Nothing is run: targets and tasks are passed over."""

@@ -1,0 +1,68 @@
+"""A project file as a tree of elements, each with its line."""
+
+from pathlib import Path
+from xml.parsers import expat
+
+from crtcheck._model import limits
+from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.setting import Place
+
+
+class Element:
+    __slots__ = ("attributes", "children", "file", "line", "tag", "text")
+
+    def __init__(self, tag: str, attributes: dict[str, str], file: Path, line: int) -> None:
+        self.tag = tag.rpartition(":")[2]
+        self.attributes = attributes
+        self.file = file
+        self.line = line
+        self.text = ""
+        self.children: list[Element] = []
+
+    @property
+    def condition(self) -> str:
+        return self.attributes.get("Condition", "")
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.tag, self.text, self.condition)
+
+
+def parse(text: str, file: Path) -> Element:
+    """The root. As in MSBuild, the encoding that the first line declares has no say."""
+    parser = expat.ParserCreate(encoding="utf-8")
+    document = Element("", {}, file, 0)
+    open_elements = [document]
+    texts: list[list[str]] = [[]]
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if len(open_elements) > limits.PROJECT_NESTING:
+            raise PastLimit(limits.PROJECT_NESTING, "levels of nesting")
+        element = Element(tag, attributes, file, parser.CurrentLineNumber)
+        open_elements[-1].children.append(element)
+        open_elements.append(element)
+        texts.append([])
+
+    def end(_: str) -> None:
+        open_elements.pop().text = "".join(texts.pop())
+
+    def refuse_entity(*_: object) -> None:
+        raise Unreadable("declares an XML entity, which MSBuild does not allow")
+
+    parser.buffer_text = True
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = lambda data: texts[-1].append(data)
+    parser.EntityDeclHandler = refuse_entity
+    try:
+        parser.Parse(text.encode(errors="replace"), True)
+    except expat.ExpatError as error:
+        cause = "is cut short" if open_elements[1:] and error.code in _AT_THE_END else "is not XML"
+        raise Unreadable(f"{cause} ({error})") from None
+    return document.children[0]
+
+
+_AT_THE_END = [
+    expat.errors.codes[message]
+    for message in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN)
+]

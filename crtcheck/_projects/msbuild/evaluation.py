@@ -1,0 +1,229 @@
+"""One configuration of a project, in MSBuild's three passes: properties and imports, item definitions, items.
+
+Visual C++'s own sheets are not read. What matters of them stands here in their place.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from crtcheck._model import limits
+from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.graph import Unchecked
+from crtcheck._model.setting import Piece, Place, Setting
+from crtcheck._projects.msbuild import conditions, functions
+from crtcheck._projects.msbuild.elements import Element
+from crtcheck._projects.msbuild.properties import Budget, Properties
+from crtcheck._projects.msbuild.sheets import Sheets
+
+Metadata = dict[str, Setting]  # by lower-case name
+_MICROSOFTS_FOLDERS = ("$(vctargetspath", "$(msbuildtoolspath", "$(msbuildbinpath", "$(msbuildextensionspath")
+
+
+class Evaluation:
+    """A `doubt` in here is why it is unknown whether MSBuild comes to an element. Without one it is empty."""
+
+    def __init__(self, project: Path, fixed: Mapping[str, str], sheets: Sheets, budget: Budget) -> None:
+        self.properties = Properties(project, fixed, sheets.files, budget)
+        self.unread_sheets: list[Unchecked] = []
+        self._project = project
+        self._sheets = sheets
+        self._files = sheets.files
+        self._imported = {project}
+        self._depth = 0
+        self._has_read_targets = False
+        self._definition_groups: list[tuple[Element, str]] = []
+        self._item_groups: list[tuple[Element, str]] = []
+        self._set_defaults(ProjectDir=f"{project.parent}{os.sep}", UserRootDir=self._user_folder())
+        self._read_children(sheets.root(project), doubt="")
+        self._read_targets()
+
+    def definition(self, item_type: str) -> Metadata:
+        """What every item of this type inherits."""
+        metadata: Metadata = {}
+        for element, doubt in self._elements_of(self._definition_groups, item_type):
+            self._read_metadata(element, metadata, doubt)
+        return metadata
+
+    def items(self, item_type: str, definition: Metadata) -> list[tuple[Setting, Metadata]]:
+        """Each item's Include and its metadata. Remove, Update and wildcards are left as they are."""
+        items = []
+        for element, doubt in self._elements_of(self._item_groups, item_type):
+            metadata = definition
+            if element.children:
+                metadata = dict(definition)
+                self._read_metadata(element, metadata, doubt)
+            included = self._value(element.attributes.get("Include", ""), element, doubt)
+            items += [(part.strip(), metadata) for part in included.split(";")]
+        return items
+
+    def _read_children(self, parent: Element, doubt: str) -> None:
+        for element in parent.children:
+            match element.tag:
+                case "PropertyGroup":
+                    self._read_properties(element, doubt)
+                case "ImportGroup" if (own := self._doubt(element, doubt, element.file.parent)) is not None:
+                    self._read_children(element, own)
+                case "Import" if (own := self._doubt(element, doubt, element.file.parent)) is not None:
+                    self._read_import(element, own)
+                case "Choose":
+                    self._read_choice(element, doubt)
+                case "ItemDefinitionGroup":
+                    self._definition_groups.append((element, doubt))
+                case "ItemGroup":
+                    self._item_groups.append((element, doubt))
+
+    def _read_properties(self, group: Element, doubt: str) -> None:
+        group_doubt = self._doubt(group, doubt, group.file.parent)
+        if group_doubt is None:
+            return
+        for element in group.children:
+            own = self._doubt(element, group_doubt, self._project.parent)
+            if own is not None:
+                self.properties[element.tag] = self._value(element.text, element, own)
+
+    def _read_choice(self, choice: Element, doubt: str) -> None:
+        """The first branch that holds. After one that may, all that follow are in doubt."""
+        for branch in choice.children:
+            own = self._doubt(branch, "", self._project.parent)
+            if own is None:
+                continue
+            doubt = doubt or own
+            self._read_children(branch, doubt)
+            if not own:
+                return
+
+    def _read_import(self, element: Element, doubt: str) -> None:
+        raw = element.attributes.get("Project", "")
+        if raw.strip().lower().startswith(_MICROSOFTS_FOLDERS):
+            self._read_visual_cpp(raw.lower())
+            return
+        for wanted in self._value(raw, element, "").split(";"):
+            paths = self._paths(wanted, element.file.parent)
+            if paths is None:
+                reason = wanted.unknown or "it is not on this machine"
+                what = f"the sheet {wanted.shown.strip()} that {element.file.name} imports"
+                self.unread_sheets.append(Unchecked(what=what, reason=reason))
+            for path in paths or ():
+                self._read_file(path, doubt)
+
+    def _paths(self, wanted: Setting, base: Path) -> list[Path] | None:
+        """None if the file is not here. A wildcard may match nothing."""
+        text = wanted.unescaped.strip().replace("\\", "/")
+        if wanted.unknown:
+            return None
+        fixed_part, star, _ = text.replace("?", "*").partition("*")
+        if not star:
+            path = self._files.locate(text, base)
+            return [path] if path else None
+        folder_text = fixed_part.rpartition("/")[0]
+        folder = self._files.locate(folder_text or ".", base)
+        patterns = text.removeprefix(folder_text).strip("/").replace("[", "[[]").split("/")
+        matches = self._files.matching(folder, *patterns) if folder else []
+        return [path for path in matches if self._files.is_file(path)]
+
+    def _read_file(self, path: Path | None, doubt: str) -> None:
+        if not path or path in self._imported:  # MSBuild reads no file twice
+            return
+        self._imported.add(path)
+        self._depth += 1
+        if len(self._imported) > limits.PROJECT_FILES:
+            raise PastLimit(limits.PROJECT_FILES, "files in a project")
+        if self._depth > limits.PROJECT_NESTING:
+            raise PastLimit(limits.PROJECT_NESTING, "levels of nesting")
+        try:
+            root = self._sheets.root(path)
+        except Unreadable as fault:
+            raise Unreadable(f"imports {path}, which {fault}") from None
+        self._read_children(root, doubt)
+        self._depth -= 1
+
+    def _read_visual_cpp(self, name: str) -> None:
+        if name.endswith("microsoft.cpp.default.props"):
+            self._read_file(functions.file_above(self._project.parent, "Directory.Build.props", self._files), "")
+            self._set_defaults(ProjectName=self._project.stem)
+        elif name.endswith("microsoft.cpp.props"):
+            self._set_output_defaults()
+        elif name.endswith("microsoft.cpp.targets"):
+            self._read_targets()
+
+    def _read_targets(self) -> None:
+        """The user's own file is read even if the project imports no targets: the debugger reads it too."""
+        if self._has_read_targets:
+            return
+        self._has_read_targets = True
+        self._set_output_defaults()
+        folder = self.properties["OutDir"]
+        if not folder.text.endswith(("/", "\\")):
+            self.properties["OutDir"] = folder = Setting([*folder, Piece("\\")])
+        is_rooted = folder.text.startswith(("/", "\\")) or folder.text[1:2] == ":" or folder.unknown
+        self.properties["TargetDir"] = folder if is_rooted else Setting([*self.properties["ProjectDir"], *folder])
+        self._read_file(self._files.find(self._project.parent, f"{self._project.name}.user"), "")
+        self._read_file(functions.file_above(self._project.parent, "Directory.Build.targets", self._files), "")
+
+    def _set_output_defaults(self) -> None:
+        platform = self.properties["Platform"].text
+        architecture = "x86" if platform.lower() == "win32" else platform
+        folders = [self.properties["Configuration"].text]
+        if platform.lower() != "win32":
+            folders.insert(0, platform)
+        self._set_defaults(ProjectName=self._project.stem)
+        self._set_defaults(
+            OutDir=self.properties["SolutionDir"].text + "\\".join(folders) + "\\",
+            IntDir="\\".join(folders) + "\\",
+            TargetName=self.properties["ProjectName"].text,
+            PlatformTarget=architecture,
+            PlatformShortName=architecture,
+            PlatformName=platform,
+            ConfigurationName=self.properties["Configuration"].text,
+            PlatformArchitecture="32" if architecture.lower() in ("x86", "arm") else "64",
+            IncludePath="",
+            LibraryPath="",
+            CoreLibraryDependencies="",
+        )
+
+    def _set_defaults(self, **values: str) -> None:
+        for name, text in values.items():
+            if not self.properties[name]:
+                self.properties[name] = Setting.of(text)
+
+    def _user_folder(self) -> str:
+        """Where the sheets lie that old versions of Visual Studio gave to all of a user's projects."""
+        local = self._files.environment.variables.get("LOCALAPPDATA", "\\(none)")
+        return f"{local}\\Microsoft\\MSBuild\\v4.0\\"
+
+    def _elements_of(self, groups: list[tuple[Element, str]], item_type: str) -> list[tuple[Element, str]]:
+        """The items or definitions of one type whose conditions may hold, each with its doubt."""
+        found = []
+        for group, doubt in groups:
+            elements = [element for element in group.children if element.tag.lower() == item_type.lower()]
+            group_doubt = self._doubt(group, doubt, self._project.parent) if elements else None
+            if group_doubt is None:
+                continue
+            for element in elements:
+                own = self._doubt(element, group_doubt, self._project.parent)
+                if own is not None:
+                    found.append((element, own))
+        return found
+
+    def _read_metadata(self, parent: Element, metadata: Metadata, doubt: str) -> None:
+        for element in parent.children:
+            own = self._doubt(element, doubt, self._project.parent, metadata)
+            if own is not None:
+                metadata[element.tag.lower()] = self._value(element.text, element, own, metadata)
+
+    def _value(self, text: str, element: Element, doubt: str, metadata: Metadata | None = None) -> Setting:
+        place = Place(element.file, element.line, element.tag, text, element.condition)
+        value = self.properties.expand(text, place, metadata)
+        return value.doubted(doubt) if doubt else value
+
+    def _doubt(self, element: Element, inherited: str, base: Path, metadata: Metadata | None = None) -> str | None:
+        """None if the element's condition is false. Exists looks from `base`, which MSBuild chooses by the element."""
+        if not element.condition:
+            return inherited
+        self.properties.budget.spend(len(element.condition))
+        outcome = conditions.holds(element.place, self.properties, base, metadata)
+        if outcome is None:
+            where = f"{element.file.name}:{element.line}"
+            return inherited or f"the condition {element.condition.strip()[:200]} at {where} cannot be evaluated"
+        return inherited if outcome else None

@@ -1,0 +1,86 @@
+"""The project and the configuration that built a program."""
+
+import re
+from pathlib import Path
+
+from crtcheck._files.files import Files
+from crtcheck._model.abi import Flavor
+from crtcheck._model.binary import Binary
+from crtcheck._model.project import Project
+from crtcheck._model.report import UsageError
+
+_SUFFIXES = (".vcxproj", ".vcxproj.user")  # the second sorts after its project, and counts only where it is alone
+_LEVELS_UP = 5
+_MOST_RENAMERS = 200
+_PLATFORMS = {"x86": "Win32", "x64": "x64", "arm64": "ARM64"}
+_USUAL_CONFIGURATIONS = ("Debug", "Release", "RelWithDebInfo", "MinSizeRel")
+
+
+def find_project(program: Path, files: Files) -> tuple[Path, Path] | None:
+    """The project file, and its solution's folder."""
+    above = program.parents[:_LEVELS_UP]
+    solutions = [path for folder in above for path in files.with_suffix(folder, ".sln", ".slnx")]
+    projects = []
+    for folder in above:
+        projects += files.with_suffix(folder, *_SUFFIXES)
+        if namesake := files.find(folder, program.stem):
+            projects += files.with_suffix(namesake, *_SUFFIXES)
+    if solutions:
+        from crtcheck._projects import solution
+
+        projects += [path for each in solutions[:4] for path in solution.projects_of(each, files)]
+    projects += files.with_suffix(files.environment.current_folder, ".vcxproj")
+    project = _named_like(program, list(dict.fromkeys(projects)), files)
+    if not project:
+        return None
+    if solutions:
+        return project, solutions[0].parent
+    return project, next((folder for folder in project.parents if folder in above), project.parent)
+
+
+def project_of(
+    program: Binary, flavor: Flavor | None, wanted: str | None, found: tuple[Path, Path], files: Files
+) -> Project:
+    """`wanted` is --configuration. Without it the output folder tells, or failing that its name or the runtime."""
+    from crtcheck._projects.msbuild.sheets import Sheets
+    from crtcheck._projects.vcxproj import MACHINES, Vcxproj
+
+    vcxproj = Vcxproj(*found, Sheets(files))
+    names = [name for name in vcxproj.names if MACHINES.get(name.partition("|")[2].lower()) == program.machine]
+    platform = _PLATFORMS.get(program.machine, "x64")
+    if wanted:
+        chosen = matching(wanted, names) or matching(wanted, vcxproj.names)
+        if vcxproj.names and not chosen:
+            raise no_such_configuration(wanted, vcxproj.path, vcxproj.names)
+        undeclared = wanted if "|" in wanted else f"{wanted}|{platform}"
+        return vcxproj.project(chosen[0] if chosen else undeclared)
+    by_name = {name.lower(): f"{name}|{platform}" for name in _USUAL_CONFIGURATIONS}
+    by_name |= {name.partition("|")[0].lower(): name for name in names}
+    folders = [folder.name.lower() for folder in program.path.parents[:3]]
+    likeliest = next((by_name[name] for name in folders if name in by_name), None)
+    likeliest = likeliest or by_name["debug" if flavor is Flavor.DEBUG else "release"]
+    for name in dict.fromkeys([likeliest, *names]):
+        configuration = vcxproj.configuration(name)
+        output = configuration.output
+        is_there = output is not None and str(output.parent).lower() == str(program.path.parent).lower()
+        if is_there and (name == likeliest or configuration.abi.flavor is flavor):
+            return vcxproj.project(name)
+    return vcxproj.project(likeliest)
+
+
+def matching(wanted: str, names: list[str]) -> list[str]:
+    """Those that --configuration NAME or NAME|PLATFORM means."""
+    key = wanted.strip().lower().replace("|x86", "|win32")
+    return [name for name in names if key in (name.lower().replace("|x86", "|win32"), name.lower().partition("|")[0])]
+
+
+def no_such_configuration(wanted: str, file: Path, names: list[str]) -> UsageError:
+    return UsageError(f"{file.name} has no configuration {wanted}; it has {', '.join(dict.fromkeys(names))}")
+
+
+def _named_like(program: Path, projects: list[Path], files: Files) -> Path | None:
+    for project in projects:
+        if project.name.lower().partition(".vcxproj")[0] == program.stem.lower():
+            return project
+    renaming = rf"(?i)<(TargetName|ProjectName)\b[^>]*>\s*{re.escape(program.stem)}\s*<"
+    return next((path for path in projects[:_MOST_RENAMERS] if re.search(renaming, files.text_or_nothing(path))), None)

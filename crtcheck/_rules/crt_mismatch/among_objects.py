@@ -1,0 +1,67 @@
+"""Objects that the linker refuses to combine, and inputs that have the Release runtime with _DEBUG."""
+
+from collections.abc import Iterator
+
+from crtcheck._abi import level
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, severity
+from crtcheck._rules.shared import crossings, directives, project
+from crtcheck._rules.shared.wording import named
+
+DEBUG_MACRO_EFFECT = "_DEBUG selects the debug layouts and the debug C++ library, whatever Runtime Library says."
+DROP_THE_MACRO = Fix("remove _DEBUG from C/C++ > Preprocessor > Preprocessor Definitions, and rebuild")
+
+
+def check(facts: Facts, half_debug: list[Module]) -> Iterator[Problem]:
+    keys = directives.conflicting_keys(facts)
+    causes = [key for key in keys if key != level.KEY]
+    if half_debug:
+        yield _debug_macro(facts, half_debug)
+    elif causes:
+        shown = keys if causes[0] in directives.RUNTIME_KEYS else causes
+        yield directives.conflict(facts, causes[0], shown)
+
+
+def half_debug(facts: Facts) -> list[Module]:
+    """The inputs that have the Release runtime and _DEBUG, if that makes the link fail or meets a Release module."""
+    meeting_release = {crossing.importer for crossing in facts.crossings if crossing.theirs.flavor is Flavor.RELEASE}
+    runtimes = {module: runtime for module in facts.graph.inputs if (runtime := facts.runtime(module))}
+    has_release = any(runtime.flavor is Flavor.RELEASE for runtime in runtimes.values())
+    has_debug = any(runtime.flavor is Flavor.DEBUG and not runtime.is_half_debug for runtime in runtimes.values())
+    modules = []
+    for module, runtime in runtimes.items():
+        does_harm = module in meeting_release or has_release or _calls_debug_runtime(module)
+        if runtime.is_half_debug and does_harm and not has_debug:
+            modules.append(module)
+    return modules
+
+
+def _calls_debug_runtime(module: Module) -> bool:
+    return any(unit.reports_assertions for unit in module.binary.units)
+
+
+def _debug_macro(facts: Facts, modules: list[Module]) -> Problem:
+    met = [crossing for crossing in facts.crossings if crossing.importer in modules]
+    met = [crossing for crossing in met if crossing.theirs.flavor is Flavor.RELEASE]
+    details = [DEBUG_MACRO_EFFECT]
+    if any(map(_calls_debug_runtime, modules)):
+        details.append("The linker stops with LNK2019 for _CrtDbgReport.")
+    elif met:
+        details += crossings.consequence(facts, met)
+    else:
+        details.append("The linker stops with LNK2038.")
+    is_fatal = not modules[0].binary.is_image or crossings.is_fatal(met)
+    return Problem(
+        severity=severity(is_fatal, *(crossing.provider for crossing in met if modules[0].binary.is_image)),
+        message=f"{named(modules)} is built with the Release runtime, but with _DEBUG still defined",
+        files=[module.path for module in modules + crossings.sides(met)],
+        details=details,
+        pointer=project.at(facts.setup.configuration.macro_place, "defines _DEBUG") if facts.setup else None,
+        fixes=[
+            DROP_THE_MACRO,
+            Fix("switch to the Release configuration"),
+        ],
+    )

@@ -1,0 +1,100 @@
+"""What a program's project adds to its search order: the debugger's folders, around the shell's PATH."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from crtcheck._abi import inspection
+from crtcheck._formats.binaries import Binaries
+from crtcheck._model.binary import Binary, Kind, Unreadable
+from crtcheck._model.frozen import frozen
+from crtcheck._model.graph import Folder, Unchecked
+from crtcheck._model.project import Project
+from crtcheck._model.report import UsageError
+from crtcheck._model.setting import Setting
+from crtcheck._projects import owner
+from crtcheck._scenarios.options import Options
+
+_DOUBT = "The debugger's PATH is not fully known, and another copy may come before this one."
+UNSURE = "the debugger's PATH is not fully known"
+
+
+@frozen
+class Debugging:
+    """The PATH under the debugger, and the project, which is evaluated when it is first asked for."""
+
+    path: list[Folder]
+    project: Callable[[], Project | None] | None = None
+    is_fully_known: bool = True
+    unchecked: tuple[Unchecked, ...] = ()
+
+
+def debugging(root: Binary, shell: list[Folder], options: Options, binaries: Binaries) -> Debugging:
+    files = binaries.files
+    variables = files.environment.variables
+    is_handed_over = bool(variables.get("CRTCHECK_PROJECT"))  # by Directory.Build.targets
+    if is_handed_over:
+        file = files.absolute(variables["CRTCHECK_PROJECT"])
+        solution = variables.get("CRTCHECK_SOLUTION_DIR", "").replace("*Undefined*", "")
+        found: tuple[Path, Path] | None = (file, files.absolute(solution) if solution else file.parent)
+    else:
+        found = owner.find_project(root.path, files)
+    if not found:
+        return Debugging(path=shell)
+
+    @functools.cache
+    def evaluate() -> Project:
+        flavor = inspection.abi_of(root, binaries, with_pdb=True).flavor
+        return owner.project_of(root, flavor, options.configuration, found, files)
+
+    def project() -> Project | None:
+        try:
+            return evaluate()
+        except (Unreadable, UsageError):
+            return None
+
+    if root.kind is not Kind.PROGRAM:  # the debugger starts some other project's program
+        return Debugging(path=shell, project=project)
+    if is_handed_over:
+        environment = Setting.of(variables.get("CRTCHECK_DEBUGGER_ENVIRONMENT", ""))
+        working = Setting.of(variables.get("CRTCHECK_DEBUGGER_FOLDER", ""))
+        name = (options.configuration or "this configuration").partition("|")[0]
+        return replace(_around_the_shell(environment, working, found[0], name, shell, binaries), project=project)
+    try:
+        configuration = evaluate().configuration
+    except Unreadable as fault:
+        unread = Unchecked(what=f"the debugger's PATH in {found[0]}", reason=f"it {fault}")
+        return Debugging(path=_in_doubt(shell), is_fully_known=False, unchecked=(unread,))
+    environment, working = configuration.debugger_environment, configuration.debugger_folder
+    known = _around_the_shell(environment, working, found[0], configuration.name, shell, binaries)
+    if sheets := configuration.unread_sheets:
+        known = Debugging(path=_in_doubt(known.path), is_fully_known=False, unchecked=(*sheets, *known.unchecked))
+    return replace(known, project=project)
+
+
+def _around_the_shell(
+    environment: Setting, working: Setting, project: Path, name: str, shell: list[Folder], binaries: Binaries
+) -> Debugging:
+    from crtcheck._projects.debugger import debugger_path
+
+    own = debugger_path(environment, working, project, name, binaries.files)
+    folders: list[Folder] = []
+    is_known = True
+    for index, (entry, folder) in enumerate([*own.entries, (None, None)]):
+        new = [folder] if folder else []
+        if index == own.shell_at:
+            new = shell + new
+        if entry is not None and (entry.unknown or not binaries.files.may_open(entry.text.strip())):
+            is_known = False
+        folders += new if is_known else _in_doubt(new)
+    if own.shell_at is None and not is_known:
+        folders += _in_doubt(shell)
+    elif own.shell_at is None:
+        reason = "on PATH, which the debugger's PATH= replaces: it lacks %PATH%"
+        folders += [replace(folder, is_searched=False, reason=reason) for folder in shell]
+    return Debugging(path=folders, is_fully_known=is_known, unchecked=own.unchecked)
+
+
+def _in_doubt(folders: list[Folder]) -> list[Folder]:
+    return [replace(folder, doubt=_DOUBT) for folder in folders]

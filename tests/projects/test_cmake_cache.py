@@ -1,0 +1,57 @@
+import pytest
+from scene import DEBUG_TORCH, LINUX, only, skipped, verdicts
+
+MSVC = "C:/VS/VC/Tools/MSVC/14.44.35207/bin/Hostx64/x64/cl.exe"
+
+
+@pytest.fixture
+def configure(scene):
+    def write(encoding="utf-8", **entries):
+        root = (scene / "libtorch").as_posix()
+        defaults = {"CMAKE_BUILD_TYPE": "Debug", "CMAKE_CXX_COMPILER": MSVC, "CMAKE_GENERATOR": "Ninja"}
+        defaults |= {"Torch_DIR": f"{root}/share/cmake/Torch", "c10_LIBRARY": f"{root}/lib/c10.lib"}
+        lines = [f"{name}:STRING={value}\r\n" for name, value in (defaults | entries).items()]
+        return scene.add({"build/CMakeCache.txt": "".join(lines).encode(encoding)}).check("build")
+
+    scene.add_torch("libtorch/lib").add({"libtorch/share/cmake/Torch/TorchConfig.cmake": b""})
+    return write
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_debug_folder_on_the_release_libtorch_gets_the_line_that_cures_it(scene, configure, encoding):
+    finding = only(configure(encoding), "error crt-mismatch")
+    new = (scene / "libtorch-debug/share/cmake/Torch").as_posix()
+    assert finding.location.line == 4
+    assert finding.fixes[0].snippet.replace('"', "").endswith(f"-Uc10_LIBRARY -DTorch_DIR={new}")
+    scene.add_torch("libtorch-debug/lib", DEBUG_TORCH)
+    assert configure(Torch_DIR=new).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        ({"CMAKE_BUILD_TYPE": "RelWithDebInfo"}, []),
+        ({"CMAKE_MSVC_RUNTIME_LIBRARY": "MultiThreadedDLL"}, []),
+        ({"CMAKE_BUILD_TYPE": ""}, ["error crt-mismatch"]),
+        ({"CMAKE_GENERATOR": "Visual Studio 17 2022"}, ["warning crt-mismatch"]),
+        ({"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_FLAGS_RELEASE": "/MT /O2"}, ["warning static-crt"]),
+        ({"CMAKE_CXX_COMPILER": MSVC.replace("x64/cl", "x86/cl")}, ["error wrong-architecture"]),
+        ({"CMAKE_CXX_COMPILER": "C:/CLion/bin/mingw/bin/g++.exe"}, ["error wrong-toolchain"]),
+    ],
+)
+def test_the_build_type_and_the_compiler_decide(configure, entries, expected):
+    assert verdicts(configure(**entries)) == expected
+
+
+def test_a_project_that_sets_its_own_runtime_leaves_a_doubt(scene, configure):
+    scene.add({"CMakeLists.txt": b"set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreadedDLL)"})
+    assert verdicts(configure()) == ["warning crt-mismatch"]
+
+
+def test_on_linux_a_debug_build_needs_no_other_libtorch(scene, configure):
+    scene.add_torch("libtorch/lib", LINUX / "fine")
+    assert configure(CMAKE_CXX_COMPILER="/usr/bin/c++").findings == ()
+
+
+def test_a_libtorch_that_cmake_did_not_find_is_not_checked(configure):
+    assert "CMake did not find it" in skipped(configure(Torch_DIR="Torch_DIR-NOTFOUND"))

@@ -1,0 +1,101 @@
+"""The evaluator against `dotnet msbuild -getProperty -getItem`, on seeded, generated projects."""
+
+import json
+import random
+import subprocess
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+
+from crtcheck._files.files import Files
+from crtcheck._projects.msbuild.evaluation import Evaluation
+from crtcheck._projects.msbuild.properties import Budget
+from crtcheck._projects.msbuild.sheets import Sheets
+
+pytestmark = pytest.mark.tools
+NAMES, METADATA = list("ABCDEF"), ["First", "Second"]
+FIXED = {"Configuration": "Debug", "Platform": "x64"}
+STUBS = {
+    "Microsoft.Cpp.Default.props": '<Import Project="$(MSBuildExtensionsPath)/Current/Microsoft.Common.props"/>',
+    "Microsoft.Cpp.props": "",
+    "Microsoft.Cpp.targets": '<Import Project="$(MSBuildProjectFullPath).user"/>',
+}
+
+
+class Generator:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def macro(self):
+        name = self.random.choice([*NAMES, "Configuration", "platform", "Undefined"])
+        call = self.random.choice(
+            ["", "", "", ".ToLower()", ".Replace(`a`, `Z`)", ".TrimEnd(`x`)", ".Trim().ToUpper()"]
+        )
+        plain = f"$({name}{call})"
+        others = ["$(MSBuildThisFileName)", f"$([MSBuild]::ValueOrDefault(`$({name})`, `none`))"]
+        return self.random.choice([plain] * 8 + others)
+
+    def value(self, *extra):
+        parts = [self.macro(), self.macro(), "a", "x", "Debug", ";", "%3B", "1.0", *extra]
+        return "".join(self.random.choices(parts, k=self.random.randint(0, 3)))
+
+    def test(self, depth=0):
+        kind = self.random.randrange(7 if depth < 2 else 4)
+        if kind < 2:
+            return f"'{self.macro()}' {self.random.choice(['==', '!='])} '{self.value()}'"
+        if kind == 2:
+            return self.random.choice(["Exists('one.props')", "!Exists('absent')", "'2' < '10'", "$(Platform)==X64"])
+        if kind == 3:
+            return f"$({self.random.choice(NAMES)}.Contains('a'))"
+        if kind == 4:
+            return f"!({self.test(depth + 1)})"
+        return f"{self.test(depth + 1)} {self.random.choice(['And', 'or'])} ({self.test(depth + 1)})"
+
+    def element(self, tag, inner):
+        condition = f" Condition={quoteattr(self.test())}" if self.random.random() < 0.4 else ""
+        return f"<{tag}{condition}>{inner}</{tag}>"
+
+    def properties(self):
+        names = self.random.choices([*NAMES, "Configuration"], k=3)
+        return self.element("PropertyGroup", "".join(self.element(name, escape(self.value())) for name in names))
+
+    def metadata(self):
+        return "".join(
+            self.element(name, self.value(f"%({name})", "%(First)")) for name in self.random.choices(METADATA, k=2)
+        )
+
+    def choice(self):
+        branches = "".join(f"<When Condition={quoteattr(self.test())}>{self.properties()}</When>" for _ in range(2))
+        return f"<Choose>{branches}<Otherwise>{self.properties()}</Otherwise></Choose>"
+
+    def definitions(self):
+        return self.element("ItemDefinitionGroup", self.element("ClCompile", self.metadata()))
+
+    def body(self):
+        makers = [self.properties, self.properties, self.choice, self.definitions]
+        return "".join(make() for make in self.random.choices(makers, k=4))
+
+    def files(self):
+        microsofts = [f'<Import Project="$(VCTargetsPath)/{name}"/>' for name in STUBS]
+        imports = f'<Import Project="one.props" Condition={quoteattr(self.test())}/><Import Project="more\\*.props"/>'
+        own = f'<ClCompile Include="b.cpp">{self.metadata()}</ClCompile>'
+        items = f'<ItemGroup><ClCompile Include="a.cpp"/>{own}</ItemGroup>'
+        project = microsofts[0] + self.body() + microsofts[1] + imports + self.body() + items + microsofts[2]
+        sheets = ["one.props", "more/a.props", "more/b.props", "Directory.Build.props", "a.vcxproj.user"]
+        bodies = {"a.vcxproj": project} | {name: self.body() for name in sheets}
+        bodies |= {f"stubs/{name}": body for name, body in STUBS.items()}
+        return {name: f"<Project>{body}</Project>".encode() for name, body in bodies.items()}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_properties_and_items_are_msbuilds(scene, dotnet, seed):
+    scene.add(Generator(seed).files())
+    options = [f"-p:{name}={value}" for name, value in {**FIXED, "VCTargetsPath": scene / "stubs"}.items()]
+    command = [*dotnet, "a.vcxproj", *options, f"-getProperty:{','.join(NAMES)}", "-getItem:ClCompile"]
+    expected = json.loads(subprocess.run(command, cwd=scene.root, stdout=subprocess.PIPE, check=True).stdout)
+    ours = Evaluation(scene / "a.vcxproj", FIXED, Sheets(Files(scene.environment)), Budget())
+    assert {name: ours.properties[name].unescaped for name in NAMES} == expected["Properties"]
+    items = ours.items("ClCompile", ours.definition("ClCompile"))
+    for (_, metadata), theirs in zip(items, expected["Items"]["ClCompile"], strict=True):
+        own = {name: metadata[name.lower()].unescaped for name in METADATA if name.lower() in metadata}
+        assert own == {name: theirs[name] for name in METADATA if name in theirs}
