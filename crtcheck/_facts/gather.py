@@ -40,7 +40,9 @@ def gather(scenario: Scenario, graph: Graph, binaries: Binaries) -> Facts:
         mixture=mixture,
         idle_backends=libtorches.idle_backends(graph, binaries),
         unresolved=unresolved,
-        unchecked=unchecked.of_graph(scenario, graph, by_module, unresolved, binaries.files),
+        unchecked=unchecked.of_graph(
+            scenario, graph, by_module, () if libtorch else unresolved.untested, binaries.files
+        ),
     )
 
 

@@ -76,9 +76,12 @@ def _like_the_loaded_one(user: Module, graph: Graph, libtorch: LibTorch | None) 
     entry = _hinted_import(user, "c10") or _hinted_import(user, "torch_cpu")
     if not (entry and libtorch and libtorch.minor):
         return None
-    edges = [edge for edge in graph.edges if edge.importer is user and names.is_library(edge.name)]
+    edges = [edge for edge in graph.edges if names.is_library(edge.name)]
     provider = next((edge.provider for edge in edges if edge.entry is entry), None)
-    if not provider or any(edge.missing for edge in edges) or not entry.was_linked_with(provider.binary):
+    # In a mixture, the version that torch_cpu.dll shows is not that of c10.dll.
+    if not provider or provider.path.parent != libtorch.folder or any(edge.missing for edge in edges):
+        return None
+    if not entry.was_linked_with(provider.binary):
         return None
     versions = downloads.patches_of(libtorch.minor) or (libtorch.version or "",)
     if not identity.is_real(provider.binary):  # a stand-in's version is made up

@@ -10,18 +10,18 @@ from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
 from crtcheck._model.graph import Graph, Module, Role, Unchecked
 from crtcheck._model.scenario import Scenario
-from crtcheck._model.unresolved import Gap, Unresolved
+from crtcheck._model.unresolved import Gap
 
 # Where packagers put LibTorch for a launcher: PyInstaller, and NuGet for TorchSharp.
 _PACKED_LIBTORCH = ("torch/lib", "_internal/torch/lib", "runtimes/win-x64/native", "runtimes/linux-x64/native")
 
 
 def of_graph(
-    scenario: Scenario, graph: Graph, abis: Mapping[Module, Abi], unresolved: Unresolved, files: Files
+    scenario: Scenario, graph: Graph, abis: Mapping[Module, Abi], untested: Sequence[Gap], files: Files
 ) -> tuple[Unchecked, ...]:
     entries = [*_bitcode(graph), *_levels(graph, abis), *scenario.unchecked, *graph.unchecked]
-    if unresolved.untested:
-        entries.append(_needed_libraries(unresolved.untested))
+    if untested:
+        entries.append(_needed_libraries(untested))
     if not any(names.is_library(edge.name) for edge in graph.edges):
         entries += _loaded_by_name(graph.root, files)
     return tuple({(entry.what, entry.reason): entry for entry in entries}.values())

@@ -49,6 +49,11 @@ _TABLE = (
 )
 
 
+def mkl_package(dll: str) -> str:
+    """Where the MKL is to be had that has a DLL of this name."""
+    return "the PyPI package mkl 2021.4" if dll.endswith(".1.dll") else "the PyPI package mkl, in the same version"
+
+
 def entry_for(owner: str) -> tuple[LateLoad, str] | None:
     """The table's entry for a file name, and the end of that name."""
     if owner.lower().startswith(("mkl_core", "nvrtc", "cudnn")):  # spares compiling the patterns

@@ -59,7 +59,8 @@ def _dlls_of_import_libraries(
                 dlls.setdefault(module.binary, []).append(entry)
             elif not outcome.route.supplied:
                 what = f"{entry.library}, which {module.name} stands for"
-                unfound.append(Unchecked(what=what, reason="it was not found"))
+                reason = "it cannot be loaded" if outcome.rejected else "it was not found"
+                unfound.append(Unchecked(what=what, reason=reason))
     return dlls, unfound
 
 

@@ -56,7 +56,7 @@ def _aborts(facts: Facts, libtorch: LibTorch) -> Problem:
 
 def _missing_kernels(facts: Facts, core: Module, lacking: list[str]) -> Problem:
     suffix = lacking[0].partition("def")[2]
-    package = "the PyPI package mkl" + (" 2021.4" if suffix == ".1.dll" else ", in the same version")
+    package = late_loads.mkl_package(core.name)
     kernels = f"the mkl_*{suffix} kernels (def, avx2, vml_def and the rest)"
     fixes = [Fix(f"copy {kernels} from {package} to {core.folder.path}")]
     fixes += cure.offer_if_other(facts)

@@ -3,7 +3,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
-from crtcheck._libtorch import advice, names
+from crtcheck._libtorch import advice, late_loads, names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Folder, Module, Origin
@@ -121,7 +121,8 @@ def _fixes(facts: Facts, absent: _Absent, edges: list[Edge]) -> list[Fix]:
             by_hand = Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")
             return [*cure.offer_of_a_package(facts), by_hand]
         case _Absent.PART_OF_LIBTORCH if edge.name.lower().startswith("mkl_"):
-            return [expose(facts, "LibTorch's lib folder"), expose(facts, "the PyPI package mkl's Library/bin")]
+            package = late_loads.mkl_package(edge.name)
+            return [expose(facts, f"Library/bin of {package}"), *cure.offer_if_other(facts)]
         case _Absent.PART_OF_LIBTORCH:
             return cure.offer_of_a_package(facts) or [
                 expose(facts, "a complete LibTorch's lib folder"),

@@ -19,8 +19,18 @@ def _check(facts: Facts) -> Iterator[Problem]:
             message=f"two OpenMP runtimes would be loaded: {named(own)}",
             files=[module.path for module in own],
             details=[*map(chain, own), 'The second to start ends the program with "OMP: Error #15".'],
-            fixes=[Fix("build every part against one OpenMP runtime, or without OpenMP")],
+            fixes=[_fix(own)],
         )
+
+
+def _fix(runtimes: list[Module]) -> Fix:
+    """LibTorch is built already, so it is the other's user that must change."""
+    for runtime in runtimes:
+        user = runtime.parent
+        if user and not user.is_libtorch and runtime.name.lower().startswith("libomp140"):
+            return Fix(f"build {user.name} with /openmp in place of /openmp:llvm, or without OpenMP")
+    others = [runtime.parent for runtime in runtimes if runtime.parent and not runtime.parent.is_libtorch]
+    return Fix(f"build {named(others[-1:]) or 'one of them'} without OpenMP, or against the other's runtime")
 
 
 def _stands_for_another(module: Module, runtimes: list[Module]) -> bool:

@@ -37,10 +37,11 @@ def _rewrite(instance: Instance) -> str:
     function, argument = _function(instance), instance.argument
     if argument.endswith("*"):
         element = argument.rstrip("* ")
-        return f"call {function}<{element}>(), which gives one flat array; for rows, use accessor<{element}, 2>()"
+        rows = f"for rows, keep accessor<{element}, 2>() in an auto variable"
+        return f"call {function}<{element}>(), which gives one flat {element}* ({rows})"
     if argument.endswith("long"):
         exact = "uint64_t" if argument.startswith("unsigned") else "int64_t"
-        return f"write {function}<{exact}>: {argument} is another type here"
+        return f"write {function}<{exact}>, and {exact} in the type of what it is assigned to: {argument} is another type here"
     return f"call {function} with the tensor's own element type in place of {argument}, and convert the result"
 
 

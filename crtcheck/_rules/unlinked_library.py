@@ -29,7 +29,7 @@ def _check(facts: Facts) -> Iterator[Problem]:
         message=f"{named(importers)} calls into {named(providers)}, but is not linked with {listed(libraries)}",
         files=[module.path for module in importers + providers],
         details=details,
-        fixes=[Fix(words.add_library.format(libraries=" ".join(libraries)))],
+        fixes=[Fix(words.add_library.format(libraries=listed(libraries, most=len(libraries))))],
     )
 
 

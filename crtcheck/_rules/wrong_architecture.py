@@ -26,7 +26,17 @@ def _among_inputs(facts: Facts) -> Iterator[Problem]:
     inputs = facts.graph.inputs
     machines = [module.binary.machine for module in inputs if module.binary.machine != "any"]
     odd = [module for module in inputs if machines and not module.binary.runs_on(machines[0])]
-    if odd:
+    libtorch = facts.libtorch
+    is_link = not inputs[0].binary.is_image and facts.scenario.is_built
+    if is_link and machines and libtorch and facts.needs and facts.needs.users and libtorch.machine != machines[0]:
+        yield Problem(
+            severity=severity(not facts.scenario.libtorch or not facts.scenario.libtorch.doubt),
+            message=f"{inputs[0].name} is built for {machines[0]}, but the {libtorch.label} for {libtorch.machine}",
+            files=[inputs[0].path, libtorch.folder],
+            details=[facts.scenario.words.mixed_machines],
+            fixes=_libtorch_for(facts, machines[0]),
+        )
+    elif odd:
         yield Problem(
             severity=Severity.ERROR,
             message=f"{inputs[0].name} is built for {machines[0]}, but {named(odd)} for {odd[0].binary.machine}",
@@ -69,6 +79,12 @@ def _in_a_project(facts: Facts, setup: Setup) -> Problem:
     )
 
 
+def _libtorch_for(facts: Facts, machine: str) -> list[Fix]:
+    if machine == "x86":
+        return [Fix(f"build {facts.graph.root.name} for x64: there is no 32-bit LibTorch")]
+    return cure.offer(facts)
+
+
 def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
     root = facts.graph.root
     ours, theirs = root.binary.machine, other.binary.machine
@@ -78,7 +94,7 @@ def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
     words = facts.scenario.words
     failure = words.other_width if "x86" in (ours, theirs) else words.other_machine
     if any(names.is_library(edge.name) for edge in edges):
-        fixes = [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")] if ours == "x86" else cure.offer(facts)
+        fixes = _libtorch_for(facts, ours)
     else:
         fixes = [Fix(f"get or build {wanted} for {ours}"), Fix(f"build {root.name} for {theirs}")]
     return Problem(

@@ -8,7 +8,9 @@ from crtcheck._rules.shared import project
 from crtcheck._rules.shared.wording import named
 
 _EFFECT = "The two compilers spell C++ names and lay out classes differently, so no MinGW program can link it."
-_USE_MSVC = Fix("build with MSVC or clang-cl; in CLion, Qt Creator and VS Code, choose the Visual Studio toolchain")
+_USE_MSVC = Fix(
+    "build with MSVC or clang-cl, and /MD; in CLion, Qt Creator and VS Code, choose the Visual Studio toolchain"
+)
 
 
 def _check(facts: Facts) -> Iterator[Problem]:

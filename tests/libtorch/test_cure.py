@@ -175,3 +175,9 @@ def test_a_symbol_that_differs_only_in_const_shows_the_difference():
     files = {"app.exe": exe({"a.dll": ["?size@A@@QEBAHXZ"]}), "a.dll": dll(exports=["?size@A@@QEAAHXZ", THREADS])}
     text = said(only(judge(files), "error missing-symbol"))
     assert "needed:   public: int A::size(void) const\nexported: public: int A::size(void)\n" in text
+
+
+def test_in_a_mixture_the_hints_name_the_release_and_not_the_torch_cpu_at_hand():
+    files = {"app.exe": built_against("2.5"), **libtorch("2.5.1")}
+    files["./torch_cpu.dll"] = torch_cpu("2.14.1", imports={"c10.dll": ["?newer@c10@@YAXXZ"]})
+    assert zips(judge(files)) == {"2.5.1+cpu"}

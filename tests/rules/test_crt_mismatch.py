@@ -85,3 +85,8 @@ def test_a_libtorch_folder_beside_a_program_means_the_option(scene):
         assert "through --libtorch" in said(only(scene.check("out/app.exe", folder), "error crt-mismatch"))
     scene.add({"libtorch/lib/other.exe": WINDOWS / "debug-on-release/MyChessCpp.exe"})
     assert verdicts(scene.check("out/app.exe", "libtorch/lib")) == ["error missing-library"]
+
+
+def test_with_the_debug_libtorch_the_macro_stays_and_the_runtime_changes(scene):
+    report = scene.add_torch("lib", DEBUG_TORCH).check(FIXTURES / "clang-half-debug.obj", libtorch="lib")
+    assert "Runtime Library to /MDd" in only(report, "error crt-mismatch").fixes[0].text

@@ -37,7 +37,7 @@ def test_a_linux_program_needs_each_library_on_its_command_line(scene):
 
 @pytest.mark.parametrize(
     ("needed", "lacking"),
-    [([], "-ltorch_cpu -ltorch_python"), (["libtorch_cpu.so"], "-ltorch_python"), (["libtorch_python.so"], None)],
+    [([], "-ltorch_cpu and -ltorch_python"), (["libtorch_cpu.so"], "-ltorch_python"), (["libtorch_python.so"], None)],
 )
 def test_a_linux_extension_sees_only_the_libraries_that_it_names(needed, lacking):
     files = {

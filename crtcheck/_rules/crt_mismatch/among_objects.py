@@ -12,6 +12,7 @@ from crtcheck._rules.shared import crossings, directives, project
 from crtcheck._rules.shared.wording import named
 
 DEBUG_MACRO_EFFECT = "_DEBUG selects the debug layouts and the debug C++ library, whatever Runtime Library says."
+KEEP_THE_MACRO = Fix("set C/C++ > Code Generation > Runtime Library to /MDd, as the Debug LibTorch has it, and rebuild")
 DROP_THE_MACRO = Fix("remove _DEBUG from C/C++ > Preprocessor > Preprocessor Definitions, and rebuild")
 
 
@@ -54,14 +55,12 @@ def _debug_macro(facts: Facts, modules: list[Module]) -> Problem:
     else:
         details.append("The linker stops with LNK2038.")
     is_fatal = not modules[0].binary.is_image or crossings.is_fatal(met)
+    has_debug_libtorch = facts.libtorch is not None and facts.libtorch.flavor is Flavor.DEBUG
     return Problem(
         severity=severity(is_fatal, *(crossing.provider for crossing in met if modules[0].binary.is_image)),
         message=f"{named(modules)} is built with the Release runtime, but with _DEBUG still defined",
         files=[module.path for module in modules + crossings.sides(met)],
         details=details,
         pointer=project.at(facts.setup.configuration.macro_place, "defines _DEBUG") if facts.setup else None,
-        fixes=[
-            DROP_THE_MACRO,
-            Fix("switch to the Release configuration"),
-        ],
+        fixes=[KEEP_THE_MACRO] if has_debug_libtorch else [DROP_THE_MACRO, Fix("switch to the Release configuration")],
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from crtcheck._model.abi import Runtime
+from crtcheck._model.abi import Flavor, Runtime
 from crtcheck._model.facts import Facts
 from crtcheck._model.project import OtherLibrary, Setup, Use, Way
 from crtcheck._model.report import Fix
-from crtcheck._rules.crt_mismatch.among_objects import DEBUG_MACRO_EFFECT, DROP_THE_MACRO
+from crtcheck._rules.crt_mismatch.among_objects import DEBUG_MACRO_EFFECT, DROP_THE_MACRO, KEEP_THE_MACRO
 from crtcheck._rules.rule import Problem
 from crtcheck._rules.shared import project
 
@@ -23,7 +23,7 @@ def check(facts: Facts, setup: Setup) -> Iterator[Problem]:
             setup,
             message=f"has the Release runtime ({runtime.name}), but _DEBUG is still defined",
             details=[DEBUG_MACRO_EFFECT, "The linker stops with LNK2019 for _CrtDbgReport."],
-            fixes=[DROP_THE_MACRO],
+            fixes=[KEEP_THE_MACRO if facts.libtorch and facts.libtorch.flavor is Flavor.DEBUG else DROP_THE_MACRO],
             pointer=project.at(configuration.macro_place, "defines _DEBUG"),
         )
         return

@@ -49,7 +49,7 @@ def _installing(facts: Facts, *, rebuild: bool) -> str:
     searched = [module for module in facts.graph.libtorch_modules if module.folder.is_searched or rebuild]
     beside = [module for module in searched if module.folder.origin is Origin.BESIDE]
     if beside:
-        return f"{steps}replace the copies {beside[0].folder.reason}"
+        return f"{steps}copy all its DLLs over those {beside[0].folder.reason}"
     if searched:
         return f"{steps}use its lib folder in place of {searched[0].folder.path}"
     return steps + facts.scenario.words.expose.format(folder="its lib folder", root=root.name)

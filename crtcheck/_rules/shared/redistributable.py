@@ -10,7 +10,8 @@ URL = "https://learn.microsoft.com/en-us/cpp/windows/latest-supported-vc-redist"
 
 def update(library: Module) -> Fix:
     if library.folder.origin is not Origin.SYSTEM:
-        text = f"replace the runtime DLLs in {library.folder.path} with current ones, or let the system's load"
+        old = f"msvcp140*.dll and vcruntime140*.dll in {library.folder.path}"
+        text = f"replace {old} with current ones, or delete them so that those of Windows load"
         return Fix(text, URL)
     dll = runtime_dll(library.name)
     if dll and dll.flavor is Flavor.DEBUG:
