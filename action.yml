@@ -6,7 +6,7 @@ branding:
 
 inputs:
   paths:
-    description: Programs, libraries, objects or folders, one on each line. Globs, with **, are expanded.
+    description: Programs, libraries, objects, projects, folders or zips, one on each line. Globs, with **, are expanded.
     required: true
   libtorch:
     description: The LibTorch to run with.
@@ -20,8 +20,11 @@ inputs:
   configuration:
     description: Of a project, check only this configuration, such as Release or Release|x64.
     default: ""
+  recursive:
+    description: With "true", check subfolders too.
+    default: "false"
   expect:
-    description: With "release", no debug runtime may be loaded.
+    description: With "release", no debug runtime may be loaded. With "standalone", it must also start on a clean PC.
     default: ""
   fail-on:
     description: error, warning or never.
@@ -58,6 +61,7 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_HOST: ${{ inputs.host }}
         INPUT_CONFIGURATION: ${{ inputs.configuration }}
+        INPUT_RECURSIVE: ${{ inputs.recursive }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_IGNORE: ${{ inputs.ignore }}

@@ -1,7 +1,8 @@
 """The pipeline: inputs, scenarios, graphs, facts, findings."""
 
+import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +10,10 @@ from crtcheck._facts.gather import gather
 from crtcheck._files.environment import read_environment
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs.plan import Group, plan, useless_options
+from crtcheck._inputs.plan import Group, Plan, useless_options
 from crtcheck._inputs.request import PathLike, Request, options_of, texts, with_libtorch_from_paths
 from crtcheck._loader.load import load
-from crtcheck._model.binary import Kind, Unreadable
+from crtcheck._model.binary import BadZip, Kind, Unreadable
 from crtcheck._model.facts import Facts
 from crtcheck._model.report import Finding, Report
 from crtcheck._model.scenario import Scenario
@@ -33,8 +34,9 @@ def check(
     ignore: str | Iterable[str] = (),
     host: PathLike | None = None,
     configuration: str | None = None,
+    recursive: bool = False,
 ) -> Report:
-    """Checks programs, libraries, objects and folders. The arguments are the command's options.
+    """Checks programs, libraries, objects, projects, folders and zips. The arguments are the command's options.
 
     An input that cannot be read goes under `not_checked`. An argument that makes no sense raises `UsageError`.
     """
@@ -44,6 +46,7 @@ def check(
         path=texts(path),
         host=None if host is None else os.fspath(host),
         configuration=configuration,
+        recursive=recursive,
         expect=expect,
         fail_on=fail_on,
         ignore=texts(ignore),
@@ -54,16 +57,29 @@ def check(
 def run(request: Request, binaries: Binaries) -> Report:
     request.validate()
     collector = Collector(request.ignore, request.fail_on)
+    with contextlib.closing(binaries.files):
+        try:
+            request = with_libtorch_from_paths(request, binaries.files)
+            options = options_of(request, binaries)
+            plan = Plan(request.paths, binaries, recursive=request.recursive)
+            for subject, cause in plan.bad_inputs:
+                collector.add_bad_input(subject, cause)
+            for subject, entry in plan.unchecked:
+                collector.add_unchecked(subject, [entry])
+            _judge_groups(plan.groups(), options, binaries, collector)
+            if plan.projects:
+                _judge_projects(plan.projects, options, binaries, collector)
+        except BadZip as fault:
+            collector.add_bad_input(str(fault.path), str(fault))
+    return collector.report()
+
+
+def _judge_groups(groups: Iterable[Group], options: Options, binaries: Binaries, collector: Collector) -> None:
     files = binaries.files
-    request = with_libtorch_from_paths(request, files)
-    options = options_of(request, binaries)
-    work = plan(request.paths, binaries)
-    for subject, cause in work.bad_inputs:
-        collector.add_bad_input(subject, cause)
     loaded: set[Path] = set()
-    for group in work.groups:
+    for group in groups:
         root = group.inputs[0]
-        if root.kind is Kind.LIBRARY and files.real_path(root.path) in loaded:
+        if root.kind is Kind.LIBRARY and files.real_path(root.path) in loaded and not group.rival_runtimes:
             continue  # it was judged in the process that loads it
         try:
             facts, findings = _judge(group, options, binaries)
@@ -72,37 +88,35 @@ def run(request: Request, binaries: Binaries) -> Report:
             continue
         loaded.update(files.real_path(module.path) for module in facts.graph.modules)
         collector.add_unchecked(group.subject, useless_options(options, root.system, binaries))
-        collector.add(facts, findings)
-    if work.projects:
-        _judge_projects(work.projects, options, binaries, collector)
-    return collector.report()
+        collector.add(facts, findings, is_in_a_tree=group.is_in_a_tree)
 
 
-def _judge_projects(subjects: Iterable[str], options: Options, binaries: Binaries, collector: Collector) -> None:
+def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, list[Finding]]:
+    host = options.host if options.host_is_named else group.host
+    options = replace(options, host=host, is_in_a_tree=group.is_in_a_tree, rival_runtimes=group.rival_runtimes)
+    scenario = scenario_for(group.subject, group.inputs, options, binaries)
+    facts = _facts_of(scenario, binaries)
+    findings = list(findings_of(facts))
+    warnings = []
+    for alternative in alternatives.that_matter(facts):
+        other = _facts_of(replace(scenario, route=alternative.route), binaries)
+        warnings += alternatives.warnings(alternative, facts, findings, findings_of(other))
+    return facts, findings + warnings
+
+
+def _judge_projects(subjects: Mapping[str, bool], options: Options, binaries: Binaries, collector: Collector) -> None:
     from crtcheck._inputs.projects import Projects
     from crtcheck._scenarios import configuration
 
     projects = Projects(options.configuration, binaries.files)
-    for subject in subjects:
-        for project in projects.configurations(binaries.files.absolute(subject)):
+    for subject, is_in_a_tree in subjects.items():
+        for project in projects.configurations(binaries.files.absolute(subject), may_be_empty=is_in_a_tree):
             if isinstance(project, Unreadable):
                 collector.add_bad_input(subject, str(project))
             else:
                 facts = _facts_of(configuration.scenario(subject, project, options), binaries)
                 collector.add(facts, findings_of(facts))
     projects.require_the_wanted_one()
-
-
-def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, list[Finding]]:
-    if not options.host_is_named:
-        options = replace(options, host=group.host)
-    scenario = scenario_for(group.subject, group.inputs, options, binaries)
-    facts = _facts_of(scenario, binaries)
-    findings = list(findings_of(facts))
-    for alternative in alternatives.that_matter(facts):
-        other = _facts_of(replace(scenario, route=alternative.route), binaries)
-        findings += alternatives.warnings(alternative, facts, findings, findings_of(other))
-    return facts, findings
 
 
 def _facts_of(scenario: Scenario, binaries: Binaries) -> Facts:

@@ -2,118 +2,85 @@
 
 import gc
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from crtcheck import _check, _console
-from crtcheck._files.disk import write_text
+from crtcheck._files.disk import expand_argument, write_text
 from crtcheck._files.environment import read_environment
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs.request import FAIL_ON, Request
+from crtcheck._inputs.request import EXPECT, FAIL_ON, Request
 from crtcheck._model.report import Report, UsageError
-from crtcheck._rules.table import rule_named
+from crtcheck._render import formats
 from crtcheck._version import __version__
 
-_FORMATS = ("text", "json", "msbuild", "github", "sarif")
 _EXAMPLES = """\b
-  crtcheck MyChessCpp.exe
   crtcheck MyChessCpp.exe --libtorch C:\\libtorch
-  crtcheck C:\\libtorch              (which LibTorch is this?)
 Exit status: 0 passed, 1 findings, 2 bad usage or unreadable input."""
+_SHORT_HELP = """\
+Checks that a C++ program and its LibTorch fit.
+
+  crtcheck MyChessCpp.exe                Why does it crash, or not start?
+  crtcheck MyChessCpp.sln                Is each configuration set up right?
+  crtcheck main.obj torch_cpu.lib        Why does the link fail?
+  crtcheck C:\\libtorch                   Which LibTorch is this?
+  crtcheck dist --expect standalone      Will it start on a clean PC?
+  crtcheck --explain 0xC000007B          What does this error mean?
+
+"""
+_EXPECT = click.Choice(EXPECT, case_sensitive=False)
+_FORMAT = click.Choice(formats.NAMES)
+_WHEN = click.Choice(["auto", "always", "never"])
 
 
 @click.command(epilog=_EXAMPLES, add_help_option=False)
 @click.argument("paths", nargs=-1, metavar="PATH...")
-@click.option("--libtorch", metavar="DIR", help="The LibTorch to run with.")
-@click.option("--path", "folders", metavar="DIR", multiple=True, help="Search DIR before PATH; repeatable.")
+@click.option("--libtorch", metavar="DIR", help="The LibTorch to run with: a folder or a zip.")
+@click.option("--path", metavar="DIR", multiple=True, help="Search DIR before PATH; repeatable.")
 @click.option("--host", metavar="PROGRAM", help="What loads the libraries: a program, or python.")
 @click.option("--configuration", metavar="NAME", help="Only this one, as in Debug or Debug|x64.")
+@click.option("--recursive", is_flag=True, help="Subfolders too, with their solutions.")
+@click.option("--expect", type=_EXPECT, metavar="KIND", help="release, or standalone: on a clean PC.")
 @click.option(
-    "--expect", type=click.Choice(["release"], case_sensitive=False), metavar="release", help="Allow no debug runtime."
+    "--format", "name", type=_FORMAT, default="text", metavar="FORMAT", help="text, json, msbuild, github or sarif."
 )
+@click.option("--report", "reports", metavar="FORMAT=FILE", multiple=True, help="Also write that to FILE; repeatable.")
 @click.option(
-    "--format",
-    "stdout_format",
-    type=click.Choice(_FORMATS),
-    default="text",
-    metavar="FORMAT",
-    help="text, json, msbuild, github or sarif.",
-)
-@click.option(
-    "--report", "reports", metavar="FORMAT=FILE", multiple=True, help="Also write FORMAT to FILE; repeatable."
-)
-@click.option(
-    "--fail-on",
-    type=click.Choice(FAIL_ON),
-    default="error",
-    metavar="LEVEL",
-    help="error (default), warning or never.",
+    "--fail-on", type=click.Choice(FAIL_ON), default="error", metavar="LEVEL", help="error, warning or never."
 )
 @click.option("--ignore", metavar="RULE[:GLOB]", multiple=True, help="Drop a rule's findings; repeatable.")
 @click.option("--tree", is_flag=True, help="List each module, and how it was found.")
-@click.option("--explain", metavar="RULE", help="Describe a rule.")
-@click.option(
-    "--color",
-    type=click.Choice(["auto", "always", "never"]),
-    default="auto",
-    metavar="WHEN",
-    help="auto (default), always or never.",
-)
+@click.option("--explain", metavar="TEXT", help="Describe a rule, or an error such as LNK2038.")
+@click.option("--color", type=_WHEN, default="auto", metavar="WHEN", help="auto, always or never.")
 @click.version_option(__version__, message="crtcheck %(version)s", help="Show the version.")
 @click.help_option("-h", "--help", help="Show this help.")
-def _command(
-    paths: tuple[str, ...],
-    libtorch: str | None,
-    folders: tuple[str, ...],
-    host: str | None,
-    configuration: str | None,
-    expect: str | None,
-    stdout_format: str,
-    reports: tuple[str, ...],
-    fail_on: str,
-    ignore: tuple[str, ...],
-    tree: bool,
-    explain: str | None,
-    color: str,
-) -> int:
-    """Check that programs, libraries or objects fit their LibTorch."""
-    _console.prepare(stdout_format)
+def _command(name: str, reports: tuple[str, ...], tree: bool, explain: str | None, color: str, **asked: Any) -> int:
+    """Check that programs, libraries, objects or projects fit their LibTorch."""
+    _console.prepare(name)
     if explain is not None:
         from crtcheck._render.explain import explain as describe
 
-        sys.stdout.write(describe(rule_named(explain)))
+        _console.write(describe(" ".join([explain, *asked["paths"]])))  # as in: --explain WinError 126
         return 0
-    environment = read_environment()
-    files = Files(environment)
-    _refuse_mangled(files, *paths, libtorch or "", host or "", *folders, *reports)
-    outputs = [_report_file(report, files) for report in reports]
-    request = Request(
-        paths=paths,
-        libtorch=libtorch,
-        path=folders,
-        host=host,
-        configuration=configuration,
-        expect=expect,
-        fail_on=fail_on,
-        ignore=ignore,
-    )
-    progress = _console.Progress()
-    try:
-        report = _check.run(request, Binaries(files, progress.reading))
-    finally:
-        progress.clear()
-    for entry in report.not_checked:
-        if entry.bad_input:
-            _console.complain(f"{entry.what} {entry.reason}")
-    use_color = stdout_format == "text" and _console.use_color(color, environment.variables)
-    sys.stdout.write(_render(stdout_format, report, files, tree, use_color, _console.width()))
-    sys.stdout.flush()
-    for name, file in outputs:
-        _write(file, _render(name, report, files, tree))
-    if stdout_format == "github" and (summary_file := environment.variables.get("GITHUB_STEP_SUMMARY")):
+    request = Request(**asked)
+    if not sys.argv[1:]:
+        _console.write(_SHORT_HELP)
+    files = Files(read_environment())
+    _refuse_mangled(files, *request.paths, request.libtorch or "", request.host or "", *request.path, *reports)
+    outputs = [_report_file(option, files) for option in reports]
+    report = _run(request, files)
+
+    variables = files.environment.variables
+    view = formats.View(current_folder=files.environment.current_folder, repository=_repository(files), tree=tree)
+    use_color = name == "text" and _console.use_color(color, variables)
+    _console.write(formats.render(name, report, replace(view, color=use_color, width=_console.width())))
+    for file_format, file in outputs:
+        _write(file, formats.render(file_format, report, view))
+    if name == "github" and (summary_file := variables.get("GITHUB_STEP_SUMMARY")):
         from crtcheck._render import github
 
         _write(Path(summary_file), github.job_summary(report), append=True)
@@ -126,15 +93,33 @@ def main() -> NoReturn:
 
 
 def run() -> int:
-    # click's own report of a usage error has several lines, and one that MSBuild takes for a diagnostic.
     _console.prepare("text")
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":  # click's own expansion would also change a path that exists, such as b[1]
+        arguments = [expanded for argument in arguments for expanded in expand_argument(argument)]
     try:
-        return int(_command.main(prog_name="crtcheck", standalone_mode=False))
-    except (click.ClickException, UsageError, OSError) as error:
-        _console.complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
-        return 2
-    except click.Abort:
+        return int(_command.main(arguments, prog_name="crtcheck", standalone_mode=False, windows_expand_args=False))
+    except click.ClickException as error:  # click's own report has a line that MSBuild takes for a diagnostic
+        _console.complain(error.format_message())
+    except (UsageError, OSError) as error:
+        _console.complain(str(error))
+    except (click.Abort, KeyboardInterrupt):
         return 130
+    except Exception as error:  # status 1 would say that there are findings
+        _console.complain(f"the check stopped on a fault of crtcheck's own ({error!r:.200})")
+    return 2
+
+
+def _run(request: Request, files: Files) -> Report:
+    progress = _console.Progress()
+    try:
+        report = _check.run(request, Binaries(files, progress.reading))
+    finally:
+        progress.clear()
+    for entry in report.not_checked:
+        if entry.bad_input:
+            _console.complain(f"{entry.what} {entry.reason}")
+    return report
 
 
 def _refuse_mangled(files: Files, *arguments: str) -> None:
@@ -148,10 +133,11 @@ def _refuse_mangled(files: Files, *arguments: str) -> None:
 
 def _report_file(option: str, files: Files) -> tuple[str, Path]:
     name, _, file = option.partition("=")
-    if name not in _FORMATS or not file:
-        raise UsageError(f"--report takes FORMAT=FILE with one of {', '.join(_FORMATS)}, not {option}")
-    if Binaries(files).guess_kind(files.absolute(file)) or file.lower().endswith((".exe", ".dll", ".pdb")):
-        raise UsageError(f"--report would overwrite the binary {file}")
+    if name not in formats.NAMES or not file:
+        raise UsageError(f"--report takes FORMAT=FILE with one of {', '.join(formats.NAMES)}, not {option}")
+    is_an_input = file.lower().endswith((".exe", ".dll", ".pdb", ".sln", ".slnx", ".vcxproj", ".zip", ".whl"))
+    if is_an_input or Binaries(files).guess_kind(files.absolute(file)):
+        raise UsageError(f"--report would overwrite {file}, which is no report")
     return name, Path(file)
 
 
@@ -160,29 +146,6 @@ def _write(file: Path, text: str, *, append: bool = False) -> None:
         write_text(file, text, append=append)
     except OSError as error:
         raise UsageError(f"{file} cannot be written ({error.strerror})") from None
-
-
-def _render(name: str, report: Report, files: Files, tree: bool, color: bool = False, width: int | None = None) -> str:
-    match name:
-        case "json":
-            from crtcheck._render import json_report
-
-            return json_report.render(report)
-        case "msbuild":
-            from crtcheck._render import msbuild
-
-            return msbuild.render(report)
-        case "github":
-            from crtcheck._render import github
-
-            return github.render(report)
-        case "sarif":
-            from crtcheck._render import sarif
-
-            return sarif.render(report, current_folder=files.environment.current_folder, repository=_repository(files))
-    from crtcheck._render import text
-
-    return text.render(report, color=color, width=width, tree=tree)
 
 
 def _repository(files: Files) -> Path:

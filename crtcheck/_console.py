@@ -1,21 +1,28 @@
 """Standard output and standard error: colour, encoding and progress."""
 
+import errno
 import io
 import os
 import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TextIO
 
 from crtcheck._render import inert
 
 _PATIENCE_SECONDS = 1
+_SECONDS_BETWEEN_UPDATES = 0.1
 
 
 def prepare(output_format: str) -> None:
     """A path in any script comes out as what its reader decodes, and never as an encoding error."""
-    is_windows_pipe = sys.platform == "win32" and not sys.stdout.isatty()
-    encoding = {"msbuild": "oem", "github": "utf-8"}.get(output_format) if is_windows_pipe else None
+    # Python has no stream where the caller has closed it.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
+    encoding = None
+    if sys.platform == "win32" and not sys.stdout.isatty():
+        encoding = {"msbuild": "oem", "github": "utf-8"}.get(output_format)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
@@ -38,8 +45,23 @@ def width() -> int | None:
         return None
 
 
+def write(text: str) -> None:
+    _send(text, sys.stdout)
+
+
 def complain(message: str) -> None:
-    print(inert.line(f"crtcheck: {message}"), file=sys.stderr)
+    _send(inert.line(f"crtcheck: {message}") + "\n", sys.stderr)
+
+
+def _send(text: str, stream: TextIO) -> None:
+    """A reader that has gone away changes neither the verdict nor the report files."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Python flushes once more when it exits
+        if error.errno == errno.ENOSPC:
+            raise
 
 
 class Progress:
@@ -47,11 +69,13 @@ class Progress:
 
     def __init__(self) -> None:
         self._due = time.monotonic() + _PATIENCE_SECONDS if sys.stderr.isatty() else None
-        self._count = self._shown = 0
+        self._count = 0
+        self._shown = 0
 
     def reading(self, path: Path) -> None:
         self._count += 1
         if self._due is not None and time.monotonic() >= self._due:
+            self._due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
             self._show(inert.line(f"crtcheck: reading file {self._count}, {path.name}")[:70])
 
     def clear(self) -> None:
@@ -59,5 +83,5 @@ class Progress:
             self._show("")
 
     def _show(self, text: str) -> None:
-        print(f"\r{text.ljust(self._shown)}\r", end="", file=sys.stderr, flush=True)
+        _send(f"\r{text.ljust(self._shown)}\r", sys.stderr)
         self._shown = len(text)

@@ -79,6 +79,9 @@ class _Memory(Disk):
     def names(self, folder):
         return list({path.relative_to(folder).parts[0] for path in self._content if folder in path.parents})
 
+    def entries(self, folder):
+        return ((name, not self.is_file(folder / name), False) for name in self.names(folder))
+
     def is_file(self, path):
         return path in self._content
 
@@ -94,8 +97,8 @@ class _Described(Binaries):
         super().__init__(files)
         self._described = {path: replace(binary, path=path) for path, (binary, _) in content.items() if binary}
 
-    def read(self, path):
-        return self._described.get(path) or super().read(path)
+    def peek(self, path):
+        return self._described.get(path) or super().peek(path)
 
     def guess_kind(self, path):
         return Kind.LIBRARY if path in self._described else None

@@ -92,6 +92,6 @@ def test_each_rule_has_a_file_of_its_name():
 
 
 def test_renderers_know_only_the_report_and_the_rules_texts():
-    allowed = ("_render", "_model.report", "_model.frozen", "_rules.table", "_rules.rule", "_version")
+    allowed = ("_render", "_model.report", "_model.frozen", "_rules.table", "_rules.rule", "_rules.errors", "_version")
     for module in modules("_render/"):
         assert all(name.startswith(allowed) for name in own_imports(module)), module

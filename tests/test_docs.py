@@ -19,8 +19,9 @@ def page(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-def test_the_rule_reference_is_current():
-    assert page(rule_reference.PAGE) == rule_reference.markdown()
+@pytest.mark.parametrize("path", rule_reference.PAGES, ids=lambda path: path.name)
+def test_the_generated_pages_are_current(path):
+    assert page(path) == rule_reference.PAGES[path]()
 
 
 def test_the_readme_shows_the_samples_real_report(command):

@@ -37,11 +37,16 @@ def main() -> int:
     arguments = ["--format=github", f"--report=json={report}", *(f"--report=sarif={f}" for f in values("sarif-file"))]
     for option in ("libtorch", "path", "host", "configuration", "expect", "fail-on", "ignore"):
         arguments += [f"--{option}={value}" for value in values(option)]
+    if [value.lower() for value in values("recursive")] == ["true"]:
+        arguments.append("--recursive")
     paths = [path for pattern in values("paths") for path in expand(pattern)]
     status = subprocess.run([str(python), "-I", "-m", "crtcheck", *arguments, "--", *paths]).returncode
 
     findings = json.loads(report.read_bytes())["findings"] if report.exists() else []
-    url = next((fix["url"] for finding in findings for fix in finding["fixes"] if fix["url"]), "")
+    url = next(
+        (fix["url"] for finding in findings if finding["severity"] != "note" for fix in finding["fixes"] if fix["url"]),
+        "",
+    )
     result = {0: "passed", 1: "failed"}.get(status, "error")
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as outputs:
         outputs.write(f"result={result}\nurl={url}\n")

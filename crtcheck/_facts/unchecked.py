@@ -8,7 +8,7 @@ from crtcheck._files.files import Files
 from crtcheck._libtorch import layouts, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
-from crtcheck._model.graph import Graph, Module, Role, Unchecked
+from crtcheck._model.graph import Graph, Module, Origin, Role, Unchecked
 from crtcheck._model.scenario import Scenario
 from crtcheck._model.unresolved import Gap
 
@@ -20,11 +20,21 @@ def of_graph(
     scenario: Scenario, graph: Graph, abis: Mapping[Module, Abi], untested: Sequence[Gap], files: Files
 ) -> tuple[Unchecked, ...]:
     entries = [*_bitcode(graph), *_levels(graph, abis), *scenario.unchecked, *graph.unchecked]
+    if scenario.expects_standalone:
+        entries += _outside_the_package(graph)
     if untested:
         entries.append(_needed_libraries(untested))
     if not any(names.is_library(edge.name) for edge in graph.edges):
         entries += _loaded_by_name(graph.root, files)
     return tuple({(entry.what, entry.reason): entry for entry in entries}.values())
+
+
+def _outside_the_package(graph: Graph) -> Iterator[Unchecked]:
+    """An RPATH counts, but one that leads far from the program is likely that of the build."""
+    package = graph.root.path.parent.parent
+    for module in graph.modules:
+        if module.folder.origin is Origin.RPATH and not module.path.is_relative_to(package):
+            yield Unchecked(what=f"whether a clean PC has {module.folder.path}", reason="an RPATH names it")
 
 
 def _needed_libraries(gaps: Sequence[Gap]) -> Unchecked:

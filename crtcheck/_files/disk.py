@@ -20,9 +20,11 @@ class Disk:
             with path.open("rb") as file:
                 yield Window(file, 0, status.st_size)
         except (FileNotFoundError, NotADirectoryError):
-            raise Unreadable("does not exist") from None
+            raise Unreadable("is a link to nothing" if os.path.islink(path) else "does not exist") from None
         except OSError as error:
             raise _cannot_be_read(error) from None
+        except UnicodeEncodeError:
+            raise Unreadable("is not a path") from None
 
     def names(self, folder: Path) -> list[str]:
         try:
@@ -32,14 +34,41 @@ class Disk:
         except ValueError:
             raise Unreadable("is not a path") from None
 
+    def entries(self, folder: Path) -> Iterator[tuple[str, bool, bool]]:
+        """Each name, whether it is a folder, and whether it may be a link to another place."""
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    is_folder = _is_folder(entry)
+                    # Windows has junctions too, which are no symbolic links to Python.
+                    yield entry.name, is_folder, is_folder and (entry.is_symlink() or os.name == "nt")
+        except OSError as error:
+            raise _cannot_be_read(error) from None
+
     def is_file(self, path: Path) -> bool:
         return os.path.isfile(path)
 
     def is_folder(self, path: Path) -> bool:
         return os.path.isdir(path)
 
+    def is_special(self, path: Path) -> bool:
+        return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
     def real_path(self, path: Path) -> Path:
         return Path(os.path.realpath(path))
+
+
+def expand_argument(argument: str) -> list[str]:
+    """What a Unix shell would do with ~, variables and wildcards, which cmd leaves to the program."""
+    if os.path.lexists(argument) or not any(character in argument for character in "~$%*?["):
+        return [argument]
+    import glob
+
+    expanded = os.path.expandvars(os.path.expanduser(argument))
+    for pattern in (argument.replace("[", "[[]"), expanded.replace("[", "[[]"), expanded):
+        if matches := glob.glob(pattern, recursive=True):
+            return matches
+    return [expanded]
 
 
 def read_own_file(path: Path) -> bytes:
@@ -52,6 +81,13 @@ def write_text(file: Path, text: str, *, append: bool = False) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("a" if append else "w", encoding="utf-8") as stream:
         stream.write(text)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that loops
+        return False
 
 
 def _cannot_be_read(error: OSError) -> Unreadable:

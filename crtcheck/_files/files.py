@@ -1,9 +1,11 @@
 """Every byte and every listing that a check reads comes through here. A folder is listed once in a run."""
 
 import os
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from crtcheck._files.disk import Disk
 from crtcheck._files.environment import Environment
@@ -12,35 +14,69 @@ from crtcheck._model import limits
 from crtcheck._model.binary import PastLimit, Unreadable
 from crtcheck._model.graph import Folder, Listing, Origin
 
+if TYPE_CHECKING:
+    from crtcheck._files.zips import Zip
+
 
 class Files:
     def __init__(self, environment: Environment, disk: Disk | None = None) -> None:
         self.environment = environment
         self._disk = disk or Disk()
+        self._zips: list[Zip] = []
         self._listings: dict[Path, Listing] = {}
         self._real_paths: dict[Path, Path] = {}
         self._open_drives = {_drive(str(environment.current_folder))}
 
     def open(self, path: Path) -> AbstractContextManager[Window]:
-        return self._disk.open(path)
+        return self._source(path).open(path)
 
     def is_file(self, path: Path) -> bool:
-        return self._disk.is_file(path)
+        return self._source(path).is_file(path)
 
     def is_folder(self, path: Path) -> bool:
-        return self._disk.is_folder(path)
+        return self._source(path).is_folder(path)
+
+    def is_special(self, path: Path) -> bool:
+        """A pipe, a socket or a device."""
+        return not self.is_packed(path) and self._disk.is_special(path)
+
+    def is_packed(self, path: Path) -> bool:
+        return self._source(path) is not self._disk
+
+    def enter_zip(self, path: Path) -> None:
+        """If the path is a zip or a wheel, or leads into one, that is a folder from now on."""
+        for each in (path, *path.parents):
+            if each.suffix.lower() in (".zip", ".whl") and not self.is_packed(each) and self.is_file(each):
+                from crtcheck._files.zips import Zip
+
+                self._zips.append(Zip(each))
+                self._listings.pop(each, None)
+
+    def close(self) -> None:
+        for each in self._zips:
+            each.close()
+
+    def _source(self, path: Path) -> "Disk | Zip":
+        for each in self._zips:
+            if path.parts[: len(each.path.parts)] == each.path.parts:
+                return each
+        return self._disk
 
     def exists(self, path: Path) -> bool:
         return self.is_file(path) or self.is_folder(path)
 
     def real_path(self, path: Path) -> Path:
         if path not in self._real_paths:
-            self._real_paths[path] = self._disk.real_path(path)
+            self._real_paths[path] = self._source(path).real_path(path)
         return self._real_paths[path]
 
     def absolute(self, given: str | Path) -> Path:
         """The path that the user or a variable gave, from the current folder and without dots."""
-        return Path(os.path.normpath(self.environment.current_folder / given))
+        path = self.environment.current_folder / given
+        if ".." in path.parts and os.name != "nt" and "\0" not in str(path):  # only Windows ignores a link before them
+            last = len(path.parts) - path.parts[::-1].index("..")
+            path = self.real_path(Path(*path.parts[:last])).joinpath(*path.parts[last:])
+        return Path(os.path.normpath(path))
 
     def note_as_named(self, path: Path) -> None:
         """The user has named this path, so its drive or share is open already."""
@@ -56,22 +92,22 @@ class Files:
             return True
         return not (path.startswith("//") or self.environment.is_network_drive(drive))
 
-    def names(self, folder: Path) -> list[str]:
-        """A folder's entries in order. Unlike `listing`, it raises if the folder cannot be read."""
-        return sorted(self._disk.names(folder))
+    def entries(self, folder: Path) -> Iterator[tuple[str, bool, bool]]:
+        """Each name, whether it is a folder, and whether that may be a link. It raises if they cannot be read."""
+        return self._source(folder).entries(folder)
 
     def listing(self, folder: Path) -> Listing:
         """Empty for a folder that cannot be read: the loader, too, passes over it."""
         if folder not in self._listings:
             try:
-                self._listings[folder] = _by_lower_case(self._disk.names(folder))
+                self._listings[folder] = _by_lower_case(self._source(folder).names(folder))
             except Unreadable:
                 self._listings[folder] = {}
         return self._listings[folder]
 
     def folder(self, path: Path, origin: Origin, reason: str) -> Folder:
         path = self.absolute(path)
-        return Folder(path=path, origin=origin, reason=reason, names=self.listing(path))
+        return Folder(path=path, origin=origin, reason=reason, names=self.listing(path), is_packed=self.is_packed(path))
 
     def find(self, folder: Path, *parts: str) -> Path | None:
         """The path below `folder` with these parts in any letter case, if there is one."""

@@ -1,7 +1,7 @@
 """Bounds-checked reading from a part of a file. It is all that a reader of a format gets."""
 
 import struct
-from typing import IO, Any
+from typing import Any, Protocol
 
 from crtcheck._model import limits
 from crtcheck._model.binary import PastLimit, Unreadable, damaged
@@ -9,10 +9,16 @@ from crtcheck._model.binary import PastLimit, Unreadable, damaged
 _PAGE = 1 << 16
 
 
+class Seekable(Protocol):
+    def seek(self, offset: int, /) -> int: ...
+
+    def read(self, size: int, /) -> bytes: ...
+
+
 class Window:
     """Nothing is mapped: a build may rewrite the file meanwhile, and a mapping would then end the process."""
 
-    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
+    def __init__(self, file: Seekable, start: int, size: int) -> None:
         self._file = file
         self._start = start
         self._pages: dict[int, bytes] = {}

@@ -22,7 +22,7 @@ _Answer = TypeVar("_Answer")
 class Binaries:
     def __init__(self, files: Files, on_read: Callable[[Path], None] = lambda path: None) -> None:
         self.files = files
-        self._on_read = on_read
+        self.on_read = on_read  # for showing progress
         self._outcomes: dict[Path, Binary | Unreadable] = {}
         self._answers: dict[Hashable, Any] = {}
 
@@ -35,10 +35,8 @@ class Binaries:
     def read(self, path: Path) -> Binary:
         real_path = self.files.real_path(path)
         if real_path not in self._outcomes:
-            self._on_read(path)
             try:
-                with self._open(path) as window:
-                    self._outcomes[real_path] = read(window, path)
+                self._outcomes[real_path] = self.peek(path)
             except Unreadable as fault:
                 self._outcomes[real_path] = fault
         outcome = self._outcomes[real_path]
@@ -73,6 +71,18 @@ class Binaries:
                 return signatures.guess_kind(window)
         except Unreadable:
             return None
+
+    def is_text(self, path: Path) -> bool:
+        """But for a Git LFS pointer, which stands for a binary."""
+        with self._open(path) as window:
+            head = window.at_most(0, 512)
+        return bool(head) and b"\0" not in head and signatures.LFS_POINTER not in head[:32]
+
+    def peek(self, path: Path) -> Binary:
+        """As `read`, without keeping it: an environment has thousands of libraries that are of no interest."""
+        self.on_read(path)
+        with self._open(path) as window:
+            return read(window, path)
 
     def find_constant(self, binary: Binary, needles: Iterable[bytes]) -> constants.Match | None:
         """The first of these literals to turn up in an image."""

@@ -9,10 +9,11 @@ from crtcheck._model.binary import Kind, System
 # An ARM64EC object goes into an image that presents itself as x64.
 COFF_MACHINES = {0x14C: "x86", 0x8664: "x64", 0xAA64: "arm64", 0xA641: "x64", 0xA64E: "arm64x", 0x1C4: "arm"}
 ANONYMOUS_COFF = b"\0\0\xff\xff"
+LFS_POINTER = b"version https://git-lfs"
 _OTHERS = {
-    b"version https://git-lfs": "is a Git LFS pointer, not the file itself: run `git lfs pull`",
+    LFS_POINTER: "is a Git LFS pointer, not the file itself: run `git lfs pull`",
     b"Microsoft C/C++ ": "is a PDB: name the program beside it instead",
-    b"PK\3\4": "is a zip archive: unpack it first",
+    b"PK\3\4": "is a zip archive: unpack it, or give it the suffix .zip",
     b"!<thin>": "is a thin archive: name its object files instead",
     b"\xcf\xfa\xed\xfe": "is a macOS binary, which is not supported",
 }

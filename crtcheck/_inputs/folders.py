@@ -1,46 +1,58 @@
 """The files that a folder stands for."""
 
 import os
-import re
+from collections.abc import Iterable
+from pathlib import Path
 
 from crtcheck._formats.binaries import Binaries
-from crtcheck._libtorch import layouts
+from crtcheck._inputs import kinds
+from crtcheck._libtorch import layouts, names
 from crtcheck._model.binary import Kind, Unreadable
 
-# A file with such a name must be a binary, and is reported if it is not. Others count only by their content.
-_IMAGE_NAME = r"(?i).*\.(exe|dll|pyd|so(\.\d+)+)"
 
-
-def is_project(name: str) -> bool:
-    return name.lower().endswith((".sln", ".slnx", ".vcxproj")) or name.lower() == "cmakecache.txt"
-
-
-def files_in(folder: str, binaries: Binaries) -> list[str]:
-    """Its images; failing those its objects; failing those, the libraries of the LibTorch that it is the root of."""
-    files = binaries.files
-    path = files.absolute(folder)
-    images, objects = _contents(folder, binaries)
-    is_package = layouts.is_python_package(path, files)  # pip's torch has an extension of its own
-    if (is_package or not (images or objects)) and (libraries := layouts.library_folder(path, files)):
-        images, _ = _contents(os.path.normpath(os.path.join(folder, os.path.relpath(libraries, path))), binaries)
-    if not (images or objects) and (cache := files.find(path, "CMakeCache.txt")):
-        return [os.path.join(folder, cache.name)]
-    if not (images or objects):
-        raise Unreadable("holds no programs, shared libraries or object files (subfolders are not searched)")
-    return images or objects
-
-
-def _contents(folder: str, binaries: Binaries) -> tuple[list[str], list[str]]:
-    """The images and the objects. Never the archives: foo.lib beside food.lib is normal."""
-    files = binaries.files
+def images_and_objects(folder: str, file_names: Iterable[str], binaries: Binaries) -> tuple[list[str], list[str]]:
+    """Never the archives: foo.lib beside food.lib is normal. A file that must be a binary counts even if it is none."""
+    path = binaries.files.absolute(folder)
     images = []
     objects = []
-    for name in files.names(files.absolute(folder)):
+    for name in sorted(file_names):
         subject = os.path.join(folder, name)
-        path = files.absolute(subject)
-        kind = binaries.guess_kind(path)
-        if kind is Kind.LIBRARY or (re.fullmatch(_IMAGE_NAME, name) and files.is_file(path)):
+        kind = _kind(path / name, binaries)
+        if kind is Kind.LIBRARY:
             images.append(subject)
         elif kind is Kind.OBJECT and not name.lower().endswith((".exp", ".iobj")):
             objects.append(subject)
     return images, objects
+
+
+def _kind(path: Path, binaries: Binaries) -> Kind | None:
+    """Programs count as libraries. So does a file that cannot be read and may be one, so that it is reported."""
+    name = path.name
+    if kinds.is_image(name) and not name.endswith(".so"):
+        return Kind.LIBRARY
+    if kind := binaries.guess_kind(path):
+        return kind
+    try:
+        is_text = binaries.is_text(path)  # a linker script, or a Wavefront mesh
+    except Unreadable:
+        is_text = False
+        if kinds.may_be_a_binary(name) and not kinds.is_object(name) and not binaries.files.is_special(path):
+            return Kind.LIBRARY
+    if is_text:
+        return None
+    if kinds.is_object(name):
+        return Kind.OBJECT
+    return Kind.LIBRARY if kinds.is_image(name) else None
+
+
+def libraries_of_libtorch(folder: str, binaries: Binaries, *, core_only: bool) -> list[str]:
+    """Of the LibTorch that a folder is. Its core library is enough to tell which one it is."""
+    files = binaries.files
+    path = files.absolute(folder)
+    libraries = layouts.library_folder(path, files) or path
+    subject = os.path.normpath(os.path.join(folder, os.path.relpath(libraries, path)))
+    file_names = [name for name, is_folder, _ in files.entries(libraries) if not is_folder]
+    if not core_only:
+        return images_and_objects(subject, file_names, binaries)[0]
+    core = [name for name in file_names if names.stem(name) in names.CORE]
+    return [os.path.join(subject, min(core, key=lambda name: names.CORE.index(names.stem(name))))]

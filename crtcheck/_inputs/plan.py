@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs import folders
+from crtcheck._inputs.found import Found
+from crtcheck._inputs.paths import found_at
 from crtcheck._libtorch import layouts
-from crtcheck._model.binary import Binary, Kind, System, Unreadable
+from crtcheck._model.binary import BadZip, Binary, Kind, System, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Unchecked
 from crtcheck._scenarios.options import Options
@@ -16,54 +17,87 @@ from crtcheck._scenarios.options import Options
 class Group:
     """One image, or the files of a link with an object or archive first."""
 
-    subject: str  # the first file, as the user named it
+    subject: str  # the first file, as the user would name it
     inputs: tuple[Binary, ...]
     host: Binary | None = None  # for a library: the one program that was named with it
+    is_in_a_tree: bool = False
+    rival_runtimes: tuple[Path, ...] = ()
 
 
-@frozen
 class Plan:
-    """What to check, in order, and the inputs that cannot be read with their causes."""
+    """What to check, in order, and what cannot be."""
 
-    groups: tuple[Group, ...]
-    projects: tuple[str, ...]  # solutions, projects and CMake caches, as the user would name them
-    bad_inputs: tuple[tuple[str, str], ...]
-
-
-def plan(paths: Iterable[str], binaries: Binaries) -> Plan:
-    files = binaries.files
-    subjects: dict[Binary, str] = {}
-    bad_inputs = []
-    seen: set[Path] = set()
-    named = set()
-    projects = []
-    for given in paths:
-        try:
-            members = _members(given, binaries)
-        except Unreadable as fault:
-            bad_inputs.append((given, str(fault)))
-            continue
-        if members == [given]:
-            named.add(given)
-        for subject in members:
-            path = files.absolute(subject)
-            if files.real_path(path) in seen:
-                continue
-            seen.add(files.real_path(path))
-            if folders.is_project(path.name):
-                projects.append(subject)
-                continue
+    def __init__(self, paths: Iterable[str], binaries: Binaries, *, recursive: bool) -> None:
+        self.projects: dict[str, bool] = {}  # each with whether it is in a tree
+        self.bad_inputs: list[tuple[str, str]] = []  # each with its cause
+        self.unchecked: list[tuple[str, Unchecked]] = []  # each with its subject
+        self._binaries = binaries
+        self._seen: set[tuple[Path, Path]] = set()
+        self._named: set[str] = set()
+        self._subjects: dict[Binary, str] = {}
+        self._in_a_tree: set[Binary] = set()
+        self._links_in_trees: list[dict[Binary, str]] = []
+        self._rival_runtimes: dict[str, list[Path]] = {}
+        for given in paths:
             try:
-                subjects[binaries.read(path)] = subject
+                self._add(given, found_at(given, binaries, recursive=recursive))
+            except (Unreadable, BadZip) as fault:
+                self.bad_inputs.append((given, str(fault)))
+
+    def groups(self) -> Iterator[Group]:
+        """Programs, then links, then libraries: those that no other input imports first, as they may load the rest."""
+        programs = [binary for binary in self._subjects if binary.kind is Kind.PROGRAM]
+        libraries = [binary for binary in self._subjects if binary.kind is Kind.LIBRARY]
+        for program in programs:
+            yield self._group(program, host=None)
+        named_libraries = [library for library in libraries if library not in self._in_a_tree]
+        for inputs in _links(list(self._subjects), named_libraries):
+            yield Group(subject=self._subjects[inputs[0]], inputs=inputs)
+        for subjects in self._links_in_trees:
+            for inputs in _links(list(subjects), []):
+                yield Group(subject=subjects[inputs[0]], inputs=inputs, is_in_a_tree=True)
+        host = programs[0] if len(programs) == 1 and self._subjects[programs[0]] in self._named else None
+        imported = {name for library in libraries for name in library.libraries}
+        for library in sorted(libraries, key=lambda binary: (binary.soname or binary.name).lower() in imported):
+            yield self._group(library, host=host if self._subjects[library] in self._named else None)
+
+    def _group(self, image: Binary, host: Binary | None) -> Group:
+        subject = self._subjects[image]
+        return Group(
+            subject=subject,
+            inputs=(image,),
+            host=host,
+            is_in_a_tree=image in self._in_a_tree,
+            rival_runtimes=tuple(self._rival_runtimes.get(subject, ())),
+        )
+
+    def _add(self, given: str, found: Found) -> None:
+        if found.files == [given]:
+            self._named.add(given)
+        subjects = self._read(found.files)
+        self._subjects |= subjects
+        if found.is_tree:
+            self._in_a_tree.update(subjects)
+        self._links_in_trees += map(self._read, found.links)
+        self._rival_runtimes |= found.rival_runtimes
+        self.projects |= dict.fromkeys(found.projects, found.is_tree)
+        self.unchecked += [(given, entry) for entry in found.unchecked]
+
+    def _read(self, subjects: list[str]) -> dict[Binary, str]:
+        """Each file once in each folder: a link to a program in another folder is a process of its own."""
+        files = self._binaries.files
+        read = {}
+        for subject in subjects:
+            path = files.absolute(subject)
+            place = (files.real_path(path.parent), files.real_path(path))
+            if place in self._seen:
+                continue
+            self._seen.add(place)
+            try:
+                read[self._binaries.read(path)] = subject
             except Unreadable as fault:
-                bad_inputs.append((subject, str(fault)))
-    programs = [binary for binary in subjects if binary.kind is Kind.PROGRAM]
-    host = programs[0] if len(programs) == 1 and subjects[programs[0]] in named else None
-    groups = []
-    for inputs in _grouped(list(subjects)):
-        subject = subjects[inputs[0]]
-        groups.append(Group(subject=subject, inputs=inputs, host=host if subject in named else None))
-    return Plan(groups=tuple(groups), projects=tuple(projects), bad_inputs=tuple(bad_inputs))
+                self.bad_inputs.append((subject, str(fault)))
+        return read
 
 
 def useless_options(options: Options, system: System, binaries: Binaries) -> Iterator[Unchecked]:
@@ -75,25 +109,10 @@ def useless_options(options: Options, system: System, binaries: Binaries) -> Ite
             yield Unchecked(what=f"--path {folder.path}", reason="it is empty, or no folder")
 
 
-def _members(given: str, binaries: Binaries) -> list[str]:
-    if not given or "\0" in given:
-        raise Unreadable("is not a path")
-    if binaries.files.is_folder(binaries.files.absolute(given)):
-        return folders.files_in(given, binaries)
-    return [given]
-
-
-def _grouped(inputs: list[Binary]) -> Iterator[tuple[Binary, ...]]:
-    """Programs, then links, then libraries: those that no other input imports first, as they may load the rest."""
-    libraries = [binary for binary in inputs if binary.kind is Kind.LIBRARY]
-    for binary in inputs:
-        if binary.kind is Kind.PROGRAM:
-            yield (binary,)
+def _links(inputs: list[Binary], libraries: list[Binary]) -> Iterator[tuple[Binary, ...]]:
+    """One for each system that has objects."""
     for system in System:
         objects = [binary for binary in inputs if not binary.is_image and binary.system is system]
         objects.sort(key=lambda binary: (binary.kind is Kind.ARCHIVE, bool(binary.imports)))
         if objects:
             yield (*objects, *(library for library in libraries if library.system is system))
-    imported = {name for library in libraries for name in library.libraries}
-    for library in sorted(libraries, key=lambda binary: (binary.soname or binary.name).lower() in imported):
-        yield (library,)

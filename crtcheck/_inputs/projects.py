@@ -24,7 +24,7 @@ class Projects:
         self._names: dict[str, Path] = {}
         self._has_matched = False
 
-    def configurations(self, path: Path) -> Iterator[Project | Unreadable]:
+    def configurations(self, path: Path, *, may_be_empty: bool) -> Iterator[Project | Unreadable]:
         """A fault is worded to follow the name of `path`. The other projects of a solution are still read."""
         files = self._files
         try:
@@ -36,7 +36,7 @@ class Projects:
                 solution.entries(path, files)
                 yield from self._of_cache(cache)  # CMake wrote the solution, and would overwrite any change to it
             else:
-                yield from self._of_solution(path)
+                yield from self._of_solution(path, may_be_empty=may_be_empty)
         except Unreadable as fault:
             yield fault
 
@@ -44,8 +44,11 @@ class Projects:
         if self._wanted and self._names and not self._has_matched:
             raise owner.no_such_configuration(self._wanted, next(iter(self._names.values())), list(self._names))
 
-    def _of_solution(self, path: Path) -> Iterator[Project | Unreadable]:
-        for entry in solution.entries(path, self._files):
+    def _of_solution(self, path: Path, *, may_be_empty: bool) -> Iterator[Project | Unreadable]:
+        entries = solution.entries(path, self._files)
+        if not (entries or may_be_empty):
+            raise Unreadable("names no C++ project")
+        for entry in entries:
             try:
                 project = self._files.locate(entry.recorded, path.parent)
                 if not project:

@@ -15,7 +15,7 @@ from crtcheck._model.report import UsageError
 from crtcheck._scenarios.options import Options
 
 FAIL_ON = ("error", "warning", "never")
-EXPECT = ("release",)
+EXPECT = ("release", "standalone")
 _INTERPRETER = r"(?i)python[\d.]*w?(\.exe)?"
 PathLike = str | os.PathLike[str]
 
@@ -29,6 +29,7 @@ class Request:
     path: tuple[str, ...] = ()
     host: str | None = None
     configuration: str | None = None
+    recursive: bool = False
     expect: str | None = None
     fail_on: str = "error"
     ignore: tuple[str, ...] = ()
@@ -39,7 +40,7 @@ class Request:
         if self.fail_on not in FAIL_ON:
             raise UsageError(f"fail_on is one of {', '.join(FAIL_ON)}, not {self.fail_on}")
         if not self.paths:
-            raise UsageError("name a program, a library, an object file or a folder; see --help")
+            raise UsageError("name a program, a library, an object file, a project or a folder; see --help")
 
 
 def texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
@@ -65,6 +66,7 @@ def options_of(request: Request, binaries: Binaries) -> Options:
         host_is_python=host_is_python,
         configuration=request.configuration if request.configuration and request.configuration.strip("| ") else None,
         expects_release=request.expect is not None,
+        expects_standalone=request.expect == "standalone",
     )
 
 
@@ -72,11 +74,20 @@ def with_libtorch_from_paths(request: Request, files: Files) -> Request:
     """One LibTorch folder among other inputs means --libtorch: the user plainly asks about them together."""
     if request.libtorch is not None or len(request.paths) < 2:
         return request
-    folders = [path for path in request.paths if path and layouts.is_nothing_but_libtorch(files.absolute(path), files)]
+    folders = [path for path in request.paths if _is_libtorch(path, files)]
     if len(folders) != 1:
         return request
     others = tuple(path for path in request.paths if path not in folders)
     return replace(request, paths=others, libtorch=folders[0])
+
+
+def _is_libtorch(given: str, files: Files) -> bool:
+    path = files.absolute(given)
+    try:
+        files.enter_zip(path)
+    except Unreadable:  # it stays an input, and is reported as one
+        return False
+    return bool(given) and files.is_folder(path) and layouts.own_libraries(path, files) is not None
 
 
 def _host(given: str, binaries: Binaries) -> Binary:
@@ -95,10 +106,14 @@ def _libtorch_folder(given: str | None, files: Files, *, for_debug: bool) -> Fol
     if given is None:
         return None
     path = files.absolute(given)
+    try:
+        files.enter_zip(path)
+    except Unreadable as fault:
+        raise UsageError(f"--libtorch {given} {fault}") from None
     if folder := layouts.library_folder(path, files, for_debug=for_debug):
         return files.folder(folder, Origin.LIBTORCH_OPTION, "through --libtorch")
     if files.is_folder(path):
         raise UsageError(f"--libtorch {given} holds no LibTorch (no c10 library in it or in its lib)")
     if files.is_file(path):
-        raise UsageError(f"--libtorch {given} is a file, not an unpacked folder")
+        raise UsageError(f"--libtorch {given} is a file, and neither a folder, a zip nor a wheel")
     raise UsageError(f"--libtorch {given} does not exist")

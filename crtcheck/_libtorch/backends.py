@@ -10,6 +10,7 @@ from crtcheck._model.binary import Binary, System
 
 # The exports that PyTorch's own CMake files name, to keep the linker from dropping the DLL.
 _ANCHORS = ("?warp_size@", "_linker_symbol_op_cuda@", "?searchsorted_cuda@")
+_USUAL_ANCHOR = "?warp_size@cuda@at@@YAHXZ"
 # A program that calls LoadLibrary or dlopen on the backend has its name among its constants.
 NAME_AS_CONSTANT = ("torch_cuda".encode("ascii"), "torch_cuda".encode("utf-16-le"))
 
@@ -29,6 +30,8 @@ def how_to_keep(paths: Sequence[Path], system: System, binaries: Binaries) -> st
     """The words that make the linker keep these libraries."""
     if system is System.LINUX:
         return "link with -Wl,--no-as-needed -ltorch_cuda -Wl,--as-needed"
+    if binaries.files.is_packed(paths[0]) and len(paths) == 1:  # it would take a gigabyte of unpacking to look
+        return f"link torch_cuda.lib with /INCLUDE:{_USUAL_ANCHOR}"
     libraries = filter(None, map(binaries.read_if_whole, paths))
     flags = [f"/INCLUDE:{anchor}" for anchor in map(_anchor, libraries) if anchor]
     if not flags:

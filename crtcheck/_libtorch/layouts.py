@@ -28,7 +28,10 @@ def library_folder(path: Path, files: Files, system: System | None = None, *, fo
         folder = files.find(path, *place.split("/"))
         if folder and holds_libraries(folder, files, system):
             return folder
-    for folder in files.matching(path, "lib", "python3*", "site-packages", "torch", "lib"):
+    others = files.matching(path, "lib", "python3*", "site-packages", "torch", "lib")
+    if files.is_packed(path):  # whoever packed it again may have renamed it
+        others += files.matching(path, "*", "lib")
+    for folder in others:
         if holds_libraries(folder, files, system):
             return folder
     return None
@@ -54,23 +57,33 @@ def holds_libraries(folder: Path, files: Files, system: System | None = None) ->
     return any(names.file_name(core, each) in listing for core in names.CORE for each in systems)
 
 
-def is_nothing_but_libtorch(path: Path, files: Files) -> bool:
-    """Whether a folder is a LibTorch, and not the output of a build into which one was copied."""
+def own_libraries(path: Path, files: Files) -> Path | None:
+    """As `library_folder`, if `path` is a LibTorch and not the output of a build into which one was copied."""
     libraries = library_folder(path, files)
     if not libraries:
-        return False
-    if is_python_package(path, files) or (libraries == path and files.find(path, "..", "include", "c10")):
-        return True
-    return all(_is_libtorchs(name) for name in files.listing(path) if _is_image_name(name))
+        return None
+    if is_installation(libraries.parent, files) and (path == libraries or not _has_others_files(path, files)):
+        return libraries
+    if is_python_package(path, files) or not (_has_others_files(path, files) or _has_others_files(libraries, files)):
+        return libraries
+    return None
 
 
-def _is_image_name(name: str) -> bool:
-    return bool(names.stem(name)) or name.endswith((".exe", ".pyd", ".so", ".obj", ".o"))
+def is_installation(root: Path, files: Files) -> bool:
+    """Whether a folder has the files that only an unpacked or installed LibTorch has."""
+    marks = ("build-version", "include/c10", "share/cmake/Torch", "share/torch")
+    return is_python_package(root, files) or any(files.find(root, *mark.split("/")) for mark in marks)
 
 
-def _is_libtorchs(name: str) -> bool:
-    stem = names.stem(name)
-    return stem in (*names.ALL, *names.COMPANIONS) or stem.startswith("caffe2") or names.is_shipped_with_it(name)
+def is_part(file_name: str) -> bool:
+    """Whether a file of this name comes with some LibTorch."""
+    stem = names.stem(file_name)
+    return stem in (*names.ALL, *names.COMPANIONS) or stem.startswith("caffe2") or names.is_shipped_with_it(file_name)
+
+
+def _has_others_files(folder: Path, files: Files) -> bool:
+    suffixes = (".exe", ".pyd", ".so", ".obj", ".o", ".sln", ".slnx", ".vcxproj")
+    return any((names.stem(name) or name.endswith(suffixes)) and not is_part(name) for name in files.listing(folder))
 
 
 def is_python_package(folder: Path, files: Files) -> bool:

@@ -17,6 +17,8 @@ _Tables = dict[Binary, ObjectSymbols]
 def load(scenario: Scenario, binaries: Binaries) -> Graph:
     dlls, unfound = _dlls_of_import_libraries(walk(scenario, binaries), scenario, binaries)
     named = walk(scenario, binaries, dlls)
+    if not scenario.reads_symbols:
+        return named
     providers = _named_libraries(named)
     has_libraries = bool(providers or scenario.libtorch)
     objects = _own_objects(scenario) if has_libraries else [b for b in scenario.inputs if b.kind is Kind.OBJECT]

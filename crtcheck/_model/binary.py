@@ -20,6 +20,14 @@ class PastLimit(Unreadable):
         super().__init__(f"is past the limit of {limit:,} {what}")
 
 
+class BadZip(Exception):
+    """A member cannot be unpacked. Unlike `Unreadable`, it is no fault of the member, so it ends the check."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(cause)
+        self.path = path
+
+
 def damaged(detail: str) -> Unreadable:
     return Unreadable(f"is damaged: {detail}")
 

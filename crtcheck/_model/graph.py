@@ -45,6 +45,7 @@ class Folder:
     origin: Origin
     reason: str  # completes "found ...": "beside the program", "on PATH"
     names: Listing
+    is_packed: bool = False  # inside a zip
     is_searched: bool = True  # by the real loader, and not only by crtcheck
     doubt: str = ""  # a sentence: why what lies here may not be what is loaded
     flaw: str = ""  # why the entry of PATH that names it cannot work: "is in quotes"

@@ -60,16 +60,19 @@ class Words:
     expose: str  # how to make {folder} visible to {root}
     expose_delayed: str  # the same for a delay-loaded library
     prefer: str  # how to make {folder} win
+    copy: str  # the command that copies {file} to {folder}
+    after_copying: str  # what else it takes for a library beside the program to be found
     add_library: str  # how to give the linker {libraries}
 
 
 @frozen
 class Alternative:
-    """Another way in which the same program is started. It matters if some module came from `origin`."""
+    """Another way in which the same program is started."""
 
-    origin: Origin
+    origin: Origin | None  # it matters only if some module came from there
     route: SearchOrder
     circumstance: str  # "when started from a shell"
+    fix: str = ""  # if it is not to let the folder of `origin` win
 
 
 @frozen
@@ -94,6 +97,8 @@ class Scenario:
     libtorch: Folder | None = None  # named by the user, or loaded by `import torch`
     alternatives: tuple[Alternative, ...] = ()
     expects_release: bool = False
+    expects_standalone: bool = False
+    reads_symbols: bool = True  # of objects. In a tree they are many, and their programs are checked anyway
     unchecked: tuple[Unchecked, ...] = ()
 
     @property

@@ -81,6 +81,8 @@ def _remarks(report: Report, tree: bool) -> list[str]:
     if has_problems:
         libtorches = [entry._description for entry in report.libtorch if entry._is_input]
         remarks += [f"checked: {description}" for description in dict.fromkeys(libtorches)]
+    if has_problems and summary.has_several_inputs(report):
+        remarks.append(f"checked: {summary.tally(report)}")
     most = len(report.not_checked) if tree else 3
     if unknowns := summary.not_checked(report, most=most, routine=tree or not has_problems):
         remarks.append(f"not checked: {'; '.join(unknowns)}")

@@ -15,21 +15,27 @@ _EXPECTED = ("missing-library", "unusable-path", "backend-not-linked")
 def that_matter(facts: Facts) -> Iterator[Alternative]:
     """Those in which some module would come from another folder."""
     for alternative in facts.scenario.alternatives:
-        if _affected(facts, alternative):
+        if alternative.origin is None or _affected(facts, alternative):
             yield alternative
 
 
 def warnings(alternative: Alternative, facts: Facts, known: list[Finding], others: Iterable[Finding]) -> list[Finding]:
     """The `others` that the `known` findings do not cover. None is an error, since nobody may start it that way."""
     rules = {finding.rule for finding in known if finding.severity is not Severity.NOTE}
-    right_folder = _affected(facts, alternative)[0].folder.path
-    fix = Fix(facts.scenario.words.prefer.format(folder=right_folder, root=facts.graph.root.name))
     found = []
     for finding in others:
-        if finding.rule not in rules and finding.rule not in _EXPECTED:
+        is_worth_it = finding.severity is Severity.ERROR or alternative.origin is not None
+        if is_worth_it and finding.rule not in rules and finding.rule not in _EXPECTED:
             message = f"{alternative.circumstance}, {finding.message}"
-            found.append(replace(finding, severity=Severity.WARNING, message=message, fixes=(fix,)))
+            fixes = (Fix(alternative.fix), *finding.fixes) if alternative.fix else (_letting_win(facts, alternative),)
+            found.append(replace(finding, severity=Severity.WARNING, message=message, fixes=fixes))
     return found
+
+
+def _letting_win(facts: Facts, alternative: Alternative) -> Fix:
+    folder = _affected(facts, alternative)[0].folder
+    text = facts.scenario.words.prefer.format(folder=folder.path, root=facts.graph.root.name)
+    return Fix(f"unpack the zip, and {text}" if folder.is_packed else text)
 
 
 def _affected(facts: Facts, alternative: Alternative) -> list[Module]:

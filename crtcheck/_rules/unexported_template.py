@@ -41,7 +41,8 @@ def _rewrite(instance: Instance) -> str:
         return f"call {function}<{element}>(), which gives one flat {element}* ({rows})"
     if argument.endswith("long"):
         exact = "uint64_t" if argument.startswith("unsigned") else "int64_t"
-        return f"write {function}<{exact}>, and {exact} in the type of what it is assigned to: {argument} is another type here"
+        change = f"write {function}<{exact}>, and {exact} in the type of what it is assigned to"
+        return f"{change}: {argument} is another type here"
     return f"call {function} with the tensor's own element type in place of {argument}, and convert the result"
 
 

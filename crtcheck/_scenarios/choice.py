@@ -21,9 +21,13 @@ def scenario_for(subject: str, inputs: Sequence[Binary], options: Options, binar
         from crtcheck._scenarios import link
 
         return link.scenario(subject, inputs, options, binaries)
-    if root.kind is Kind.LIBRARY:
-        return _for_library(subject, root, options, binaries)
-    return _on_its_own(subject, root, options, binaries)
+    choose = _for_library if root.kind is Kind.LIBRARY else _on_its_own
+    scenario = choose(subject, root, options, binaries)
+    if options.expects_standalone and not (scenario.is_python or options.host_is_python):
+        from crtcheck._scenarios import standalone
+
+        return standalone.on_a_clean_pc(scenario)
+    return scenario
 
 
 def _for_library(subject: str, root: Binary, options: Options, binaries: Binaries) -> Scenario:

@@ -39,6 +39,7 @@ def scenario(subject: str, inputs: Sequence[Binary], options: Options, binaries:
         words=terms,
         machine=root.machine,
         libtorch=libtorch,
+        reads_symbols=bool(libtorch) or not options.is_in_a_tree,
         expects_release=options.expects_release,
         unchecked=unchecked,
     )
@@ -55,7 +56,7 @@ def _libtorch(
     root: Binary, beside: list[Folder], options: Options, binaries: Binaries
 ) -> tuple[Folder | None, tuple[Unchecked, ...]]:
     """The LibTorch that the link is meant to use, and the hints to it that lead nowhere."""
-    if options.libtorch:
+    if options.libtorch or options.is_in_a_tree:
         return options.libtorch, ()
     for folder in beside:
         if layouts.holds_libraries(folder.path, binaries.files):

@@ -1,6 +1,7 @@
 """What the user's options add to every scenario."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from crtcheck._model.binary import Binary
 from crtcheck._model.frozen import frozen
@@ -20,6 +21,9 @@ class Options:
     host_is_python: bool = False
     configuration: str | None = None
     expects_release: bool = False
+    expects_standalone: bool = False
+    is_in_a_tree: bool = False
+    rival_runtimes: tuple[Path, ...] = ()  # the folders of other packages that have a msvcp140.dll
 
     @property
     def folders(self) -> list[Folder]:

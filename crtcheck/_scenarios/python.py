@@ -22,7 +22,8 @@ def is_extension(binary: Binary) -> bool:
     """Whether Python loads it: as a module, or through torch.ops.load_library."""
     if binary.kind is not Kind.LIBRARY:
         return False
-    if any(map(names.is_library, binary.libraries)) and _site_packages(binary.path):
+    is_in_a_wheel = any(parent.suffix.lower() == ".whl" for parent in binary.path.parents)
+    if any(map(names.is_library, binary.libraries)) and (is_in_a_wheel or _site_packages(binary.path)):
         return True
     if binary.system is System.LINUX:
         return is_module(binary)
@@ -71,6 +72,13 @@ def nvidia_folders(torch: Folder, files: Files) -> list[Folder]:
 
 def _site_packages(path: Path) -> list[Path]:
     return [parent for parent in path.parents if parent.name.lower() in ("site-packages", "dist-packages")]
+
+
+def package_name(path: Path) -> str:
+    """The package in site-packages that a path is in."""
+    for packages in _site_packages(path):
+        return path.relative_to(packages).parts[0].removesuffix(".libs")
+    return path.name
 
 
 def _existing(paths: list[Path], reason: str, files: Files) -> list[Folder]:

@@ -10,7 +10,7 @@ from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
 from crtcheck._model.binary import Binary
 from crtcheck._model.graph import Folder, Module, Origin
-from crtcheck._model.scenario import Binding, Route, Scenario
+from crtcheck._model.scenario import Alternative, Binding, Route, Scenario, SearchOrder
 from crtcheck._scenarios import python, words
 from crtcheck._scenarios.options import Options
 from crtcheck._scenarios.windows_system import HABITS, WindowsSystem
@@ -23,19 +23,34 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
     system = WindowsSystem(root, binaries.files)
     torch = python.imported_torch(root, options, binaries.files)
     is_extension = python.is_extension(root)
+    route = _Search(root, system, torch, options, binaries).route
+    rivals = [binaries.files.folder(path, Origin.PYTHON, "in another package") for path in options.rival_runtimes]
     return Scenario(
         subject=subject,
         inputs=(root,),
-        route=_Search(root, system, torch, options, binaries).route,
+        route=route,
         binding=Binding.BY_IMPORT,
         habits=HABITS,
         words=words.WINDOWS_PYTHON,
         machine=root.machine,
         libtorch=torch,
         is_python=is_extension,
+        alternatives=tuple(_if_imported_first(folder, route) for folder in rivals),
         expects_release=options.expects_release,
         unchecked=system.unchecked(),
     )
+
+
+def _if_imported_first(rival: Folder, usual: SearchOrder) -> Alternative:
+    """Another package may load its own msvcp140.dll, which then serves torch too."""
+    package = python.package_name(rival.path)
+
+    def route(name: str, importer: Module, delayed: bool) -> Route:
+        found = usual(name, importer, delayed)
+        return replace(found, folders=[rival, *found.folders]) if name.lower() == "msvcp140.dll" else found
+
+    fix = f"import torch before {package}"
+    return Alternative(origin=None, route=route, circumstance=f"if {package} is imported before torch", fix=fix)
 
 
 class _Search:

@@ -19,6 +19,8 @@ WINDOWS_PROGRAM = Words(
     expose="copy all DLLs from {folder} beside {root}, or put that folder on PATH",
     expose_delayed="copy all DLLs from {folder} beside {root}, or put that folder on PATH",
     prefer="copy all DLLs from {folder} beside {root}, where they win either way",
+    copy="copy /y {file} {folder}",
+    after_copying="",
     add_library="add {libraries} to the linker's inputs (Linker > Input > Additional Dependencies)",
 )
 
@@ -59,6 +61,8 @@ LINUX = Words(
     expose="link with -Wl,-rpath and {folder}, or put that folder on LD_LIBRARY_PATH",
     expose_delayed="",
     prefer="put {folder} first on LD_LIBRARY_PATH",
+    copy="cp -L {file} {folder}",
+    after_copying=", and link it with -Wl,-rpath,'$ORIGIN' -Wl,--disable-new-dtags",
     add_library="link with {libraries}, after the objects",
 )
 LINUX_LINK = replace(LINUX, no_definition='The linker says "undefined reference".', uses="links to")

@@ -52,7 +52,8 @@ def edited(path, edits):
         ("a.obj", b"# Blender\nv 0.0 1.0 0.0\n", "Wavefront"),
         ("a.obj", (OBJECTS / "chess-md.obj").read_bytes()[:-3], "truncated"),
         ("a.lib", (OBJECTS / "score-md.lib").read_bytes()[:30000], "truncated"),
-        ("a.zip", b"PK\3\4", "unpack"),
+        ("a.zip", b"PK\3\4", "damaged or truncated zip"),
+        ("a.bin", b"PK\3\4", "unpack"),
         ("a.so", (LINUX / "fine/libc10.so").read_bytes()[:5000], "truncated"),
         ("a.so", b"\x7fELF" + bytes(100), "damaged"),
     ],
@@ -66,7 +67,7 @@ def test_the_cause_is_named_in_one_line(scene, command, name, content, cause):
 
 
 def test_a_folder_without_binaries(scene, command):
-    scene.add({"notes.txt": b"MZ are my initials", "sub/app.exe": RELEASE_APP})
+    scene.add({"notes.txt": b"MZ are my initials", "sub/main.cpp": b"int main() {}"})
     assert "holds no programs" in command(".").err
 
 

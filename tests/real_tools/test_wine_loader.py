@@ -80,3 +80,16 @@ def test_the_plug_in_sample_runs_in_the_host_with_the_release_libtorch(windows):
     sample = r"C:\Zoë Ш\samples\bin\windows\plug-in"
     shutil.copy(WINDOWS / "plug-in/engine.dll", windows.drive)
     assert b"checkmate" in windows.run(rf"{sample}\host-with-release\host.exe", r"C:\engine.dll").stdout
+
+
+def test_a_program_runs_with_exactly_the_listed_dlls(windows):
+    shutil.copytree(WINDOWS / "fine", windows.drive / "torch lib", dirs_exist_ok=True)
+    (windows.drive / "to ship").mkdir()
+    shutil.copy(WINDOWS / "fine/MyChessCpp.exe", windows.drive / "to ship")
+    arguments = [r"C:\to ship", "--expect", "standalone", "--format", "json"]
+    (fix,) = json.loads(windows.crtcheck(*arguments, WINEPATH=r"C:\torch lib").stdout)["findings"][0]["fixes"]
+    assert b"checkmate" not in windows.run(r"C:\to ship\MyChessCpp.exe").stdout
+    (windows.drive / "ship.cmd").write_text(fix["snippet"] + "\n", newline="\r\n")
+    windows.run("cmd", "/c", r"C:\ship.cmd")
+    assert b"checkmate" in windows.run(r"C:\to ship\MyChessCpp.exe").stdout
+    assert problems(windows.crtcheck(*arguments)) == []

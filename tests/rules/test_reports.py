@@ -122,6 +122,7 @@ CASES = {
         ),
         ("app.exe --libtorch lib", {"app.exe": RELEASE_APP, **torch("lib")}, {}),
         ("app", {"app": "app-plain"}, {}),
+        ("dist --expect standalone", {"dist/app.exe": RELEASE_APP, **torch("lib")}, {"PATH": "lib"}),
     ],
     "outdated-runtime": [
         ("app.exe", {"app.exe": "app-mutex.exe", "msvcp140.dll": "runtime-14.29.dll"}, {}),

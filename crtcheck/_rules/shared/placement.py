@@ -19,7 +19,8 @@ def better_copy(facts: Facts, winners: Iterable[Module], is_right: Callable[[Mod
                 continue
             if not winner.is_libtorch or would_serve(facts, copy.folder.path):
                 cause = f"the right copy is {copy.path}, but the one {winner.folder.reason} wins"
-                return [Fix(f"{cause}: {_swap(winner, copy)}")]
+                first = "unpack the zip, and " if copy.folder.is_packed else ""
+                return [Fix(f"{cause}: {first}{_swap(winner, copy)}")]
     return []
 
 

@@ -12,6 +12,7 @@ from crtcheck._model.project import Configuration, Setup, Use, Way
 from crtcheck._model.report import Fix, Severity
 from crtcheck._model.setting import Place
 from crtcheck._rules.rule import Pointer, Problem
+from crtcheck._rules.shared.wording import quoted
 
 
 def problem(
@@ -85,7 +86,7 @@ def repointing(facts: Facts, setup: Setup, wrong: list[Use]) -> list[Fix]:
 def switching(configuration: Configuration) -> Fix:
     other = "Release" if configuration.abi.flavor is Flavor.DEBUG else "Debug"
     if configuration.torch_dir and configuration.runtime_place:
-        command = f"cmake {_quoted(str(configuration.project.parent))} -DCMAKE_BUILD_TYPE={other}"
+        command = f"cmake {quoted(str(configuration.project.parent))} -DCMAKE_BUILD_TYPE={other}"
         return Fix(f"switch to a {other} build:", snippet=command)
     return Fix(f"switch to a configuration with the {other} runtime")
 
@@ -156,16 +157,12 @@ def _cmake_step(configuration: Configuration, root: str) -> tuple[str, str]:
     """CMake remembers each library that it has found, so a new Torch_DIR alone would change nothing."""
     torch_dir = root.replace("\\", "/") + "/share/cmake/Torch"
     forgotten = [f"-U{name}" for name in configuration.cached_with_torch_dir]
-    words = ["cmake", _quoted(str(configuration.project.parent)), *forgotten, f"-DTorch_DIR={_quoted(torch_dir)}"]
+    words = ["cmake", quoted(str(configuration.project.parent)), *forgotten, f"-DTorch_DIR={quoted(torch_dir)}"]
     return "and configure again:", " ".join(words)
 
 
 def _last_name(path: str) -> str:
     return re.split(r"[\\/]", path)[-1]
-
-
-def _quoted(path: str) -> str:
-    return path if re.fullmatch(r"[\w:/\\.+-]+", path) else '"' + re.sub(r'["$`%]', "_", path) + '"'
 
 
 def _escaped(text: str) -> str:

@@ -1,5 +1,6 @@
 """The phrases that rules share."""
 
+import re
 from collections.abc import Iterable
 
 from crtcheck._model.facts import Facts
@@ -26,7 +27,14 @@ def named(modules: Iterable[Module], most: int = 4) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def quoted(path: str) -> str:
+    """A path in a command to paste. What a shell would expand inside quotes cannot be part of it."""
+    if re.fullmatch(r"[\w:/\\.+-]+", path):
+        return path
+    return '"' + re.sub(r'["`%]|\$(?=[({\w])|[^ -~\xa0-\U0010ffff]', "?", path) + '"'
 
 
 def chain(importer: Module, *names: str) -> str:

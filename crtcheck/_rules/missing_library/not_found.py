@@ -1,3 +1,5 @@
+"""Libraries that are nowhere on their route."""
+
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -6,10 +8,10 @@ from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
 from crtcheck._libtorch import advice, late_loads, names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
-from crtcheck._model.graph import Edge, Folder, Module, Origin
+from crtcheck._model.graph import Edge, Folder, Module
 from crtcheck._model.libtorch import span
-from crtcheck._model.report import Fix, Severity
-from crtcheck._rules.rule import Problem, Rule, grouped, severity
+from crtcheck._model.report import Fix
+from crtcheck._rules.rule import Problem, grouped, severity
 from crtcheck._rules.shared import cure, redistributable
 from crtcheck._rules.shared.gaps import failure_to_find, is_mkl_kernel
 from crtcheck._rules.shared.wording import chains, expose, listed, named
@@ -33,7 +35,7 @@ class _Cause(NamedTuple):
     importer: Module | None  # other products' libraries are told apart by who needs them
 
 
-def _check(facts: Facts) -> Iterator[Problem]:
+def check(facts: Facts) -> Iterator[Problem]:
     causes: dict[str, _Cause] = {}  # by the first import of each library
     edges = []
     for edge in facts.graph.edges:
@@ -43,7 +45,6 @@ def _check(facts: Facts) -> Iterator[Problem]:
                 edges.append(edge)
     for cause, group in grouped(edges, lambda edge: causes[edge.name.lower()]).items():
         yield _not_found(facts, cause, group)
-    yield from _out_of_reach(facts)
 
 
 def _cause(facts: Facts, edge: Edge) -> _Cause:
@@ -142,7 +143,7 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
     if root.binary.machine == "x86":
         return [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")]
     if facts.unfinished_folder:
-        return [_add_lib(facts.unfinished_folder)]
+        return [add_lib(facts.unfinished_folder)]
     if_at_hand = [
         expose(facts, "LibTorch's lib folder"),
         Fix("run crtcheck with --libtorch DIR, to check the LibTorch that it will get at run time"),
@@ -152,76 +153,10 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
     return [*if_at_hand, advice.from_download_page(facts.needs.flavor if facts.needs else None, "if you have none")]
 
 
-def _add_lib(folder: Folder) -> Fix:
+def add_lib(folder: Folder) -> Fix:
     return Fix(f"add \\lib to the entry {folder.path} {folder.reason}: the libraries are in {folder.path / 'lib'}")
 
 
 def _folders_tried(edge: Edge) -> str:
     paths = [folder.path for folder in edge.tried if folder.names and folder.is_searched]
     return f"searched: {listed(paths, most=12) or 'no folder'}"
-
-
-def _out_of_reach(facts: Facts) -> Iterator[Problem]:
-    """What crtcheck found, but the loader will not."""
-    modules = []
-    for module in facts.graph.modules:
-        is_loaded = module.parent is not None and facts.graph.root.binary.is_image
-        if is_loaded and not module.folder.is_searched and not module.folder.flaw:
-            modules.append(module)
-    for group in grouped(modules, lambda module: module.folder.path).values():
-        if group[0].folder.origin in (Origin.LIBTORCH_OPTION, Origin.BUILD):
-            yield _reminder(facts, group)
-        else:
-            yield _unreachable(facts, group)
-
-
-def _reminder(facts: Facts, modules: list[Module]) -> Problem:
-    """The user has said where LibTorch is, and may well tell the loader too when the program is started."""
-    path = modules[0].folder.path
-    fix = expose(facts, path)
-    return Problem(
-        severity=Severity.NOTE,
-        message=f"to run it with that LibTorch, {expose(facts, 'there').text}",
-        files=[module.path for module in modules],
-        details=[f"{named(modules)}: in {path}, where {facts.scenario.words.loader} does not look"],
-        fixes=[fix],
-    )
-
-
-def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
-    words = facts.scenario.words
-    folder = modules[0].folder
-    delayed = all(module.delayed for module in modules)
-    found = f"{named(modules, most=3)} (found only {folder.reason})"
-    details = [f"found in {folder.path}"]
-    unfinished = facts.unfinished_folder if modules[0].is_libtorch else None
-    others = [copy for module in modules for copy in module.shadowed if copy.folder.is_searched]
-    if others:
-        message = f"{words.loader} would take {others[0].path}, not {found}"
-    else:
-        message = f"{words.loader} will not find {found}"
-        details.append(words.delayed if delayed else words.no_library)
-    if folder.origin is Origin.PLUG_IN:
-        details.append(
-            "This is a warning because a host can have Windows look there, with LOAD_WITH_ALTERED_SEARCH_PATH."
-        )
-    return Problem(
-        severity=Severity.WARNING,
-        message=message,
-        files=[module.path for module in modules],
-        details=details,
-        fixes=[_add_lib(unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
-    )
-
-
-RULE = Rule(
-    name="missing-library",
-    check=_check,
-    summary="A needed library cannot be found",
-    description="An error for a program. A warning if the library is delay-loaded, if it was found only through a "
-    "hint, if the input is itself a library, whose host may bring it, or if it is one of NVIDIA's on "
-    "Linux. A note if it was found only through --libtorch.",
-    near_miss="API sets; graphics drivers; python3*.dll for an extension; the DLLs of Windows and of Visual C++ "
-    "when checking on another system.",
-    remedy="Copy it beside the program, or put its folder on PATH or LD_LIBRARY_PATH.",
-)

@@ -1,0 +1,172 @@
+"""A zip or a wheel as the folder that it would unpack to. A member is unpacked when it is read, and never by name."""
+
+import contextlib
+import io
+import posixpath
+import stat
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from crtcheck._files.window import Window
+from crtcheck._model import limits
+from crtcheck._model.binary import BadZip, PastLimit, Unreadable, damaged
+
+_HEAD = 1 << 12  # enough to tell a member's format
+_CHUNK = 1 << 20
+_ENCRYPTED = 1
+_MOST_LINKS = 8
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+
+
+class Zip:
+    """Paths are those of the user: the zip's own, and below it the members'."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._members: dict[str, zipfile.ZipInfo] = {}
+        self._folders: dict[str, dict[str, None]] = {"": {}}
+        self._unpacked: dict[str, int] = {}  # where each starts in the store
+        self._store: IO[bytes] | None = None
+        try:
+            _require_few_members(path)
+            self._zip = zipfile.ZipFile(path)
+        except _FAULTS:
+            raise Unreadable("is a damaged or truncated zip: its list of members cannot be read") from None
+        except OSError as error:
+            raise Unreadable(f"cannot be read ({error.strerror or error})") from None
+        try:
+            self._index()
+        except Unreadable:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._zip.close()
+        if self._store:
+            self._store.close()
+
+    def open(self, path: Path) -> contextlib.nullcontext[Window]:
+        member = self._members.get(self._name(path))
+        if not member:
+            raise Unreadable("is not a regular file" if self.is_folder(path) else "does not exist")
+        return contextlib.nullcontext(Window(_Member(self, member), 0, member.file_size))
+
+    def names(self, folder: Path) -> list[str]:
+        if not self.is_folder(folder):
+            raise Unreadable("is no folder")
+        return list(self._folders[self._name(folder)])
+
+    def entries(self, folder: Path) -> Iterator[tuple[str, bool, bool]]:
+        for name in self.names(folder):
+            yield name, posixpath.join(self._name(folder), name) in self._folders, False
+
+    def is_file(self, path: Path) -> bool:
+        return self._name(path) in self._members
+
+    def is_folder(self, path: Path) -> bool:
+        return self._name(path) in self._folders
+
+    def real_path(self, path: Path) -> Path:
+        return self.path / self._name(path)
+
+    def read(self, member: zipfile.ZipInfo, offset: int, size: int) -> bytes:
+        """Past its first bytes a member is unpacked whole, since only its end has the checksum."""
+        if member.filename not in self._unpacked and offset + size <= _HEAD:
+            with self._opened(member) as stream:
+                return stream.read(_HEAD + 1)[offset : offset + size]
+        # The system deletes such a file when the process ends, however that happens.
+        self._store = self._store or tempfile.TemporaryFile()  # noqa: SIM115
+        if member.filename not in self._unpacked:
+            start = self._store.seek(0, io.SEEK_END)
+            with self._opened(member) as stream:
+                while chunk := stream.read(_CHUNK):
+                    self._store.write(chunk)
+            if self._store.tell() - start != member.file_size:
+                raise BadZip(self.path, f"is damaged: {member.filename} is shorter than it says")
+            self._unpacked[member.filename] = start
+        self._store.seek(self._unpacked[member.filename] + offset)
+        return self._store.read(size)
+
+    @contextlib.contextmanager
+    def _opened(self, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+        try:
+            with self._zip.open(member) as stream:
+                yield stream
+        except _FAULTS as error:
+            raise BadZip(self.path, f"is damaged: {member.filename} cannot be unpacked ({error})") from None
+        except OSError as error:
+            raise BadZip(self.path, f"cannot be unpacked ({error.strerror or error})") from None
+
+    def _name(self, path: Path) -> str:
+        """The member's name, after any symbolic link that stays inside the zip."""
+        name = "/".join(path.parts[len(self.path.parts) :])
+        for _ in range(_MOST_LINKS):
+            member = self._members.get(name)
+            if not (member and stat.S_ISLNK(member.external_attr >> 16)):
+                return name
+            target = self.read(member, 0, min(member.file_size, _HEAD)).decode(errors="replace")
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
+        return "\0"
+
+    def _index(self) -> None:
+        members = self._zip.infolist()
+        if len(members) > limits.ZIP_MEMBERS:
+            raise PastLimit(limits.ZIP_MEMBERS, "members in a zip")
+        if sum(member.file_size for member in members) > limits.ZIP_BYTES:
+            raise PastLimit(limits.ZIP_BYTES, "unpacked bytes")
+        for member in members:
+            _require_readable(member)
+            name = member.filename.replace("\\", "/")  # as PowerShell writes them
+            parts = [part for part in name.split("/") if part not in ("", ".")]
+            if name.startswith("/") or ".." in parts or name[1:2] == ":" or len(parts) > limits.PROJECT_NESTING:
+                raise damaged(f"the name of its member {name[:200]} leads outside it, or too deep")
+            if parts and not name.endswith("/"):
+                self._members["/".join(parts)] = member
+                self._add_to_folders(parts)
+
+    def _add_to_folders(self, parts: list[str]) -> None:
+        for depth in reversed(range(len(parts))):
+            folder = "/".join(parts[:depth])
+            is_known = folder in self._folders
+            self._folders.setdefault(folder, {})[parts[depth]] = None
+            if is_known:
+                return
+
+
+class _Member:
+    """As much of a file as a window needs."""
+
+    def __init__(self, owner: Zip, member: zipfile.ZipInfo) -> None:
+        self._owner = owner
+        self._member = member
+        self._position = 0
+
+    def seek(self, offset: int, /) -> int:
+        self._position = offset
+        return offset
+
+    def read(self, size: int, /) -> bytes:
+        return self._owner.read(self._member, self._position, size)
+
+
+def _require_readable(member: zipfile.ZipInfo) -> None:
+    if member.flag_bits & _ENCRYPTED:
+        raise Unreadable("is encrypted: unpack it first")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("is packed by another method than Deflate: unpack it first")
+    if member.file_size > limits.ZIP_MEMBER_BYTES:
+        raise PastLimit(limits.ZIP_MEMBER_BYTES, "unpacked bytes in one member")
+
+
+def _require_few_members(path: Path) -> None:
+    """zipfile reads the whole list before anyone can count it. Past 65,535 members, a record near the end does."""
+    with path.open("rb") as file:
+        file.seek(max(file.seek(0, io.SEEK_END) - (1 << 17), 0))
+        _, mark, record = file.read().rpartition(b"PK\6\6")
+    is_the_record = mark and record[52:56] == b"PK\6\7"
+    if is_the_record and int.from_bytes(record[28:36], "little") > limits.ZIP_MEMBERS:
+        raise PastLimit(limits.ZIP_MEMBERS, "members in a zip")

@@ -1,0 +1,42 @@
+"""The formats by name. Each is imported when it is asked for."""
+
+from pathlib import Path
+
+from crtcheck._model.frozen import frozen
+from crtcheck._model.report import Report
+
+NAMES = ("text", "json", "msbuild", "github", "sarif")
+
+
+@frozen
+class View:
+    """What a format may need to know besides the report."""
+
+    current_folder: Path
+    repository: Path
+    tree: bool = False
+    color: bool = False
+    width: int | None = None
+
+
+def render(name: str, report: Report, view: View) -> str:
+    match name:
+        case "json":
+            from crtcheck._render import json_report
+
+            return json_report.render(report)
+        case "msbuild":
+            from crtcheck._render import msbuild
+
+            return msbuild.render(report)
+        case "github":
+            from crtcheck._render import github
+
+            return github.render(report)
+        case "sarif":
+            from crtcheck._render import sarif
+
+            return sarif.render(report, current_folder=view.current_folder, repository=view.repository)
+    from crtcheck._render import text
+
+    return text.render(report, color=view.color, width=view.width, tree=view.tree)

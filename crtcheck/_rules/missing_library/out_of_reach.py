@@ -1,0 +1,62 @@
+"""Libraries that crtcheck found, and that the loader will not."""
+
+from collections.abc import Iterator
+
+from crtcheck._model.facts import Facts
+from crtcheck._model.graph import Module, Origin
+from crtcheck._model.report import Fix, Severity
+from crtcheck._rules.missing_library.not_found import add_lib
+from crtcheck._rules.rule import Problem, grouped
+from crtcheck._rules.shared.wording import expose, named
+
+
+def check(facts: Facts) -> Iterator[Problem]:
+    modules = []
+    for module in facts.graph.modules:
+        is_loaded = module.parent is not None and facts.graph.root.binary.is_image
+        if is_loaded and not module.folder.is_searched and not module.folder.flaw:
+            modules.append(module)
+    for group in grouped(modules, lambda module: module.folder.path).values():
+        if group[0].folder.origin in (Origin.LIBTORCH_OPTION, Origin.BUILD):
+            yield _reminder(facts, group)
+        else:
+            yield _unreachable(facts, group)
+
+
+def _reminder(facts: Facts, modules: list[Module]) -> Problem:
+    """The user has said where LibTorch is, and may well tell the loader too when the program is started."""
+    path = modules[0].folder.path
+    first = "unpack the zip, and " if modules[0].folder.is_packed else ""
+    return Problem(
+        severity=Severity.NOTE,
+        message=f"to run it with that LibTorch, {first}{expose(facts, 'there').text}",
+        files=[module.path for module in modules],
+        details=[f"{named(modules)}: in {path}, where {facts.scenario.words.loader} does not look"],
+        fixes=[Fix(first + expose(facts, path).text)],
+    )
+
+
+def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
+    words = facts.scenario.words
+    folder = modules[0].folder
+    delayed = all(module.delayed for module in modules)
+    found = f"{named(modules, most=3)} (found only {folder.reason})"
+    details = [f"found in {folder.path}"]
+    unfinished = facts.unfinished_folder if modules[0].is_libtorch else None
+    others = [copy for module in modules for copy in module.shadowed if copy.folder.is_searched]
+    if others:
+        message = f"{words.loader} would take {others[0].path}, not {found}"
+    else:
+        message = f"{words.loader} will not find {found}"
+        details.append(words.delayed if delayed else words.no_library)
+    if folder.origin is Origin.PLUG_IN:
+        details.append(
+            "This is a warning because a host can have Windows look there, with LOAD_WITH_ALTERED_SEARCH_PATH."
+        )
+    return Problem(
+        severity=Severity.WARNING,
+        message=message,
+        files=[module.path for module in modules],
+        details=details,
+        fixes=[add_lib(unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
+    )

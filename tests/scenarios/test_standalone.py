@@ -1,0 +1,50 @@
+"""--expect standalone: will it start on a clean PC?"""
+
+from pathlib import Path
+
+from memory import ADD, MD, THREADS, dll, exe, judge, torch_cpu
+from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_APP, only, said, verdicts
+
+
+def test_path_and_the_current_folder_do_not_count(scene):
+    scene.add({"dist/app.exe": RELEASE_APP}).add_torch("lib").set(PATH="lib")
+    assert verdicts(scene.check("dist", expect="release")) == []
+    finding = only(scene.check("dist", expect="standalone"), "error missing-library")
+    assert sorted(finding.files) == [str(scene / "lib/c10.dll"), str(scene / "lib/torch_cpu.dll")]
+    assert finding.fixes[0].text == "copy them beside app.exe:" and finding.fixes[0].snippet.count("copy /y ") == 2
+    assert verdicts(scene.add_torch(".").check("dist", expect="standalone")) == ["error missing-library"]
+
+
+def test_a_complete_folder_needs_only_the_redistributable(scene):
+    report = scene.add({"dist/app.exe": RELEASE_APP}).add_torch("dist").on_windows().check("dist", expect="standalone")
+    (note,) = report.findings
+    assert note.severity == "note" and "Visual C++ Redistributable" in note.message and "x64" in note.message
+
+
+def test_no_redistributable_has_the_debug_runtime(scene):
+    scene.add({"dist/app.exe": DEBUG_APP}).add_torch("dist", DEBUG_TORCH)
+    assert verdicts(scene.check("dist", expect="standalone")) == ["error debug-runtime"]
+
+
+def test_the_list_has_what_libraries_need_and_load_by_name():
+    files = {
+        "dist/app.exe": exe({"torch_cpu.dll": [THREADS], **MD}),
+        "lib/torch_cpu.dll": torch_cpu("2.3.1", imports={"mkl_core.1.dll": [ADD]}),
+        "lib/mkl_core.1.dll": dll(exports=[ADD]),
+        "lib/mkl_def.1.dll": dll(),
+        "lib/mkl_avx2.1.dll": dll(),
+        "lib/mkl_vml_def.1.dll": dll(),
+        "lib/torch_python.dll": dll(),
+    }
+    finding = only(judge(files, path="lib", expect="standalone"), "error missing-library")
+    names = sorted(Path(file).name for file in finding.files)
+    assert names == ["mkl_avx2.1.dll", "mkl_core.1.dll", "mkl_def.1.dll", "mkl_vml_def.1.dll", "torch_cpu.dll"]
+
+
+def test_on_linux_only_the_rpath_counts(scene):
+    scene.on_linux().add({"dist/app": "app-rpath", "x/libmid.so": "mid.so", "x/libleaf.so": "leaf.so"})
+    scene.set(LD_LIBRARY_PATH="x")
+    assert verdicts(scene.check("dist/app")) == []
+    assert "$ORIGIN" in said(only(scene.check("dist/app", expect="standalone"), "error missing-library"))
+    scene.add({"dist/lib/libmid.so": "mid.so", "dist/lib/libleaf.so": "leaf.so"})
+    assert verdicts(scene.check("dist/app", expect="standalone")) == []
