@@ -3,7 +3,7 @@
 The names below are the whole public API. Every module whose name starts with an underscore is private.
 """
 
-from crtcheck._check import check
+from crtcheck._api import check
 from crtcheck._model.report import (
     Fact,
     Finding,

@@ -1,17 +1,14 @@
 """The pipeline: inputs, scenarios, graphs, facts, findings."""
 
 import contextlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from crtcheck._facts.gather import gather
-from crtcheck._files.environment import read_environment
-from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
 from crtcheck._inputs.plan import Group, Plan, useless_options
-from crtcheck._inputs.request import PathLike, Request, options_of, texts, with_libtorch_from_paths
+from crtcheck._inputs.request import Request, options_of, with_libtorch_from_paths
 from crtcheck._loader.load import load
 from crtcheck._model.binary import BadZip, Kind, Unreadable
 from crtcheck._model.facts import Facts
@@ -22,36 +19,6 @@ from crtcheck._report.collector import Collector
 from crtcheck._report.findings import findings_of
 from crtcheck._scenarios.choice import scenario_for
 from crtcheck._scenarios.options import Options
-
-
-def check(
-    paths: PathLike | Iterable[PathLike],
-    *,
-    libtorch: PathLike | None = None,
-    path: PathLike | Iterable[PathLike] = (),
-    expect: str | None = None,
-    fail_on: str = "error",
-    ignore: str | Iterable[str] = (),
-    host: PathLike | None = None,
-    configuration: str | None = None,
-    recursive: bool = False,
-) -> Report:
-    """Checks programs, libraries, objects, projects, folders and zips. The arguments are the command's options.
-
-    An input that cannot be read goes under `not_checked`. An argument that makes no sense raises `UsageError`.
-    """
-    request = Request(
-        paths=texts(paths),
-        libtorch=None if libtorch is None else os.fspath(libtorch),
-        path=texts(path),
-        host=None if host is None else os.fspath(host),
-        configuration=configuration,
-        recursive=recursive,
-        expect=expect,
-        fail_on=fail_on,
-        ignore=texts(ignore),
-    )
-    return run(request, Binaries(Files(read_environment())))
 
 
 def run(request: Request, binaries: Binaries) -> Report:

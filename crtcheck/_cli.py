@@ -1,10 +1,9 @@
 """The command: its options, its outputs and its exit status."""
 
-import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -85,11 +84,6 @@ def _command(name: str, reports: tuple[str, ...], tree: bool, explain: str | Non
 
         _write(Path(summary_file), github.job_summary(report), append=True)
     return report.exit_status
-
-
-def main() -> NoReturn:
-    gc.freeze()  # the collector would walk all imported modules, in the run and again at exit
-    sys.exit(run())
 
 
 def run() -> int:

@@ -11,12 +11,11 @@ from crtcheck._rules.table import RULES
 PACKAGE = Path(crtcheck.__file__).parent
 
 LAYERS = ["_version", "_model", "_symbols", "_files", "_formats", "_abi", "_projects", "_libtorch", "_scenarios"]
-LAYERS += ["_inputs", "_loader", "_facts", "_rules", "_report", "_render", "_check", "_console", "_cli"]
+LAYERS += ["_inputs", "_loader", "_facts", "_rules", "_report", "_render", "_check", "_api", "_console", "_cli"]
 LAYERS += ["__init__", "__main__"]
 IMPORTERS = {
     "pefile": {"_formats/pe/headers"},
     "lief": {"_formats/elf/objects"},
-    "purepdb": {"_formats/pdb"},
     "demangle": {"_symbols"},
     "click": {"_cli"},
 }
@@ -66,7 +65,7 @@ def test_each_library_has_one_importer(library):
 
 
 def test_only_the_files_layer_touches_the_system():
-    for module in set(SOURCES) - {*modules("_files/"), "_console"}:
+    for module in set(SOURCES) - {*modules("_files/"), "_console", "__main__"}:
         assert not {name.split(".")[0] for name in imports(module)} & SYSTEM_MODULES, module
         assert not {"open", "print"} & {getattr(node, "id", "") for node in ast.walk(SOURCES[module])}, module
         for owner, name in attributes(module):

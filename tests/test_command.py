@@ -215,7 +215,7 @@ def test_a_clean_windows_check_imports_no_slow_library():
     modules = subprocess.run(
         [sys.executable, "-c", code, RELEASE_APP], capture_output=True, text=True, check=True
     ).stdout
-    assert "pefile" in modules and not words(modules) & words("lief purepdb demangle")
+    assert "pefile" in modules and not words(modules) & words("lief demangle")
 
 
 def test_lief_writes_nothing_of_its_own(scene):

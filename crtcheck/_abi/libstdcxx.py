@@ -20,16 +20,21 @@ def flag(flavor: Flavor) -> str:
 
 def by_imports(binary: Binary) -> Runtime | None:
     """None if the file passes no string to another."""
-    names = [name for name in binary.undefined if name.startswith("_Z")]
-    if any(flavor_of(name) is Flavor.CXX11 for name in names):
+    names = "".join([f" {name}" for name in binary.undefined if name.startswith("_Z")])
+    if flavor_of(names) is Flavor.CXX11:
         return _CXX11
-    if any(name.startswith(("_ZNSs", "_ZNKSs")) for name in names):
+    if " _ZNSs" in names or " _ZNKSs" in names:
         return _PRE_CXX11
     return None
 
 
-def by_own_exports(binary: Binary, prefixes: tuple[str, ...]) -> Runtime | None:
+def by_own_names(binary: Binary, prefixes: tuple[str, ...]) -> Runtime | None:
     """For a library that embeds parts of libstdc++ in both ABIs: only the names with these prefixes count."""
+    imported = " ".join([name for name in binary.undefined if name.startswith(prefixes)])  # far fewer than its exports
+    if flavor_of(imported) is Flavor.CXX11:
+        return _CXX11
+    if "RKSs" in imported:  # const std::string&
+        return _PRE_CXX11
     if any(name.startswith(prefixes) for name in binary.exports.containing("cxx11")):
         return _CXX11
     if any(binary.exports.containing(prefixes[0])):

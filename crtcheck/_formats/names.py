@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 def decode(raw: bytes) -> str:
     """Bytes that are not UTF-8 are kept, so that the name can be looked up again."""
-    return raw.decode(errors="surrogateescape")
+    return raw.decode("utf-8", "surrogateescape")
 
 
 def encode(name: str) -> bytes:
-    return name.encode(errors="surrogateescape")
+    return name.encode("utf-8", "surrogateescape")
 
 
 def names_containing(table: bytes, fragment: str) -> Iterator[str]:

@@ -3,14 +3,12 @@
 import re
 import struct
 from collections.abc import Iterator
-from typing import Any
-
-from purepdb import ModuleInfo, MsfFile, PdbError
-from purepdb.dbi import DbiStream
+from typing import NamedTuple
 
 from crtcheck._files.window import Window
+from crtcheck._formats.msf import Streams
 from crtcheck._formats.names import decode
-from crtcheck._model.binary import Pdb, PdbReference, Unreadable, damaged
+from crtcheck._model.binary import Pdb, PdbReference, Unreadable
 
 _INFO, _TYPES, _MODULES, _IDS = 1, 2, 3, 4
 # The program's own objects are linked first, so their records come first.
@@ -23,22 +21,27 @@ _LF_CLASS, _LF_CLASS2 = b"\x04\x15", b"\x08\x16"
 _LF_BUILDINFO, _LF_SUBSTR_LIST, _LF_STRING_ID = 0x1603, 0x1604, 0x1605
 _S_BUILDINFO = re.compile(rb"\x06\x00\x4c\x11(....)", re.DOTALL)
 _FIRST_RECORD = 0x1000
+_MODULE_RECORD = struct.Struct("<34xHI24x")  # the stream of its symbols, and their size
+
+
+class _Module(NamedTuple):
+    name: bytes
+    file: bytes  # the library that it came from, or its own name
+    stream: int
+    symbol_bytes: int
 
 
 def read(window: Window, reference: PdbReference) -> Pdb:
     if not window.size:
         raise Unreadable("is empty")
-    try:
-        streams = _Streams(window)
-        (guid,) = struct.unpack_from("<12x16s", streams.head(_INFO, 28))
-        # Tools that edit a PDB raise the age in its info stream; this one stays the linker's.
-        age, module_list_size = struct.unpack_from("<8xI12xI", streams.head(_MODULES, 64))
-        if (guid, age) != (reference.guid, reference.age):
-            raise Unreadable("is from another build")
-        modules = DbiStream.parse(streams.head(_MODULES, 64 + min(module_list_size, _TYPE_BYTES))).modules
-    except PdbError as error:
-        raise damaged(str(error)) from None
-    files = dict.fromkeys(module.obj_file_name for module in modules)
+    streams = Streams(window)
+    (guid,) = struct.unpack_from("<12x16s", streams.head(_INFO, 28))
+    # Tools that edit a PDB raise the age in its info stream; this one stays the linker's.
+    age, module_list_size = struct.unpack_from("<8xI12xI", streams.head(_MODULES, 64))
+    if (guid, age) != (reference.guid, reference.age):
+        raise Unreadable("is from another build")
+    modules = list(_modules(streams.head(_MODULES, 64 + min(module_list_size, _TYPE_BYTES))))
+    files = map(decode, dict.fromkeys(module.file for module in modules))
     return Pdb(
         string_sizes=frozenset(_string_sizes(streams.head(_TYPES, _TYPE_BYTES))),
         command_lines=tuple(_command_lines(streams, modules)),
@@ -46,35 +49,18 @@ def read(window: Window, reference: PdbReference) -> Pdb:
     )
 
 
-class _LazyBytes(bytes):
-    """The whole file to purepdb, which unpacks the header from the buffer and takes slices of the rest."""
-
-    window: Window
-
-    def __len__(self) -> int:
-        return self.window.size
-
-    def __getitem__(self, part: Any) -> Any:
-        start, stop, _ = part.indices(self.window.size)
-        return self.window.read(start, max(stop - start, 0))
-
-
-class _Streams:
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        content = _LazyBytes(window.at_most(0, 4096))
-        content.window = window
-        self._directory = MsfFile(content)
-
-    def head(self, stream: int, limit: int) -> bytes:
-        """The first bytes of a stream; none if there is no such stream."""
-        if not self._directory.is_valid_stream(stream):
-            return b""
-        block_size = self._directory.super.block_size
-        size = min(limit, self._directory.stream_size(stream))
-        blocks = self._directory.stream_blocks[stream][: (size + block_size - 1) // block_size]
-        content = b"".join(self._window.read(block * block_size, block_size) for block in blocks)
-        return content[:size]
+def _modules(listing: bytes) -> Iterator[_Module]:
+    """Two names follow each record."""
+    start = 64
+    while True:
+        name_at = start + _MODULE_RECORD.size
+        file_at = listing.find(b"\0", name_at) + 1
+        end = listing.find(b"\0", file_at) + 1
+        if not (file_at and end):
+            return
+        stream, symbol_bytes = _MODULE_RECORD.unpack_from(listing, start)
+        yield _Module(listing[name_at : file_at - 1], listing[file_at : end - 1], stream, symbol_bytes)
+        start = end + -end % 4
 
 
 def _string_sizes(types: bytes) -> Iterator[int]:
@@ -88,12 +74,12 @@ def _string_sizes(types: bytes) -> Iterator[int]:
         start = types.find(_STRING_NAME, start + 1)
 
 
-def _command_lines(streams: _Streams, modules: list[ModuleInfo]) -> Iterator[tuple[str, str]]:
+def _command_lines(streams: Streams, modules: list[_Module]) -> Iterator[tuple[str, str]]:
     """The source file and the compiler's arguments of the first objects that came from no library."""
     records = _Ids(streams.head(_IDS, _ID_BYTES))
-    own = [module for module in modules if module.has_symbols and module.module_name == module.obj_file_name]
+    own = [module for module in modules if module.symbol_bytes and module.name == module.file]
     for module in own[:_OWN_MODULES]:
-        symbols = streams.head(module.sym_stream, min(module.sym_byte_size, _MODULE_BYTES))
+        symbols = streams.head(module.stream, min(module.symbol_bytes, _MODULE_BYTES))
         match = _S_BUILDINFO.search(symbols)
         if not match:
             continue

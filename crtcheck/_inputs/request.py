@@ -17,7 +17,6 @@ from crtcheck._scenarios.options import Options
 FAIL_ON = ("error", "warning", "never")
 EXPECT = ("release", "standalone")
 _INTERPRETER = r"(?i)python[\d.]*w?(\.exe)?"
-PathLike = str | os.PathLike[str]
 
 
 @frozen
@@ -43,7 +42,7 @@ class Request:
             raise UsageError("name a program, a library, an object file, a project or a folder; see --help")
 
 
-def texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
+def texts(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> tuple[str, ...]:
     """One path or several, as several."""
     if isinstance(given, str | os.PathLike):
         return (os.fspath(given),)

@@ -142,7 +142,7 @@ def _is_libtorch(visit: Visit, files: Files) -> bool:
 
 def _add_binaries(visit: Visit, found: Found, binaries: Binaries) -> None:
     """LibTorch's libraries beside a program are judged if that loads them, and are no inputs."""
-    candidates = [name for name in visit.file_names if kinds.may_be_a_binary(name) and not layouts.is_part(name)]
+    candidates = [name for name in visit.file_names if kinds.may_be_a_binary(name) and not names.is_part(name)]
     if not candidates:
         return
     images, objects = folders.images_and_objects(visit.subject, candidates, binaries)

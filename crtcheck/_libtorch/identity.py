@@ -29,7 +29,7 @@ _OWN_NAMES = ("_ZN3c10", "_ZNK3c10")
 def abi_of(library: Binary, binaries: Binaries, *, with_pdb: bool = False) -> Abi:
     """The ABI of one of LibTorch's libraries."""
     if library.system is System.LINUX and names.stem(library.name) in ("c10", "torch_cpu", "torch"):
-        return Abi(runtime=libstdcxx.by_own_exports(library, _OWN_NAMES) or libstdcxx.by_imports(library))
+        return Abi(runtime=libstdcxx.by_own_names(library, _OWN_NAMES) or libstdcxx.by_imports(library))
     abi = inspection.abi_of(library, binaries, with_pdb=False)
     # A debug LibTorch's PDBs have gigabytes, and its assertions tell the level as well.
     if abi.level and abi.level.observed:

@@ -75,15 +75,10 @@ def is_installation(root: Path, files: Files) -> bool:
     return is_python_package(root, files) or any(files.find(root, *mark.split("/")) for mark in marks)
 
 
-def is_part(file_name: str) -> bool:
-    """Whether a file of this name comes with some LibTorch."""
-    stem = names.stem(file_name)
-    return stem in (*names.ALL, *names.COMPANIONS) or stem.startswith("caffe2") or names.is_shipped_with_it(file_name)
-
-
 def _has_others_files(folder: Path, files: Files) -> bool:
     suffixes = (".exe", ".pyd", ".so", ".obj", ".o", ".sln", ".slnx", ".vcxproj")
-    return any((names.stem(name) or name.endswith(suffixes)) and not is_part(name) for name in files.listing(folder))
+    binaries = (name for name in files.listing(folder) if names.stem(name) or name.endswith(suffixes))
+    return not all(map(names.is_part, binaries))
 
 
 def is_python_package(folder: Path, files: Files) -> bool:

@@ -51,6 +51,13 @@ def is_shipped_with_it(file_name: str) -> bool:
     return bool(re.match(_SHIPPED, file_name.lower()))
 
 
+def is_part(file_name: str) -> bool:
+    """Whether a file of this name comes with some LibTorch."""
+    library = stem(file_name)
+    is_own = library in (*ALL, *COMPANIONS, "torch_cuda_linalg") or library.startswith("caffe2")
+    return is_own or is_shipped_with_it(file_name)
+
+
 def link_name(file_name: str) -> str:
     """What the linker is given for a shared library: c10.lib, or -lc10."""
     library = stem(file_name)

@@ -98,7 +98,7 @@ def _wanted(tables: _Tables) -> dict[Binary, list[str]]:
 def _imports(symbols: list[str], providers: list[Module], spares: Spares) -> list[Import]:
     imports = []
     for provider in providers:
-        if used := tuple(symbol for symbol in symbols if symbol in provider.binary.exports):
+        if used := tuple(provider.binary.exports.among(symbols)):
             imports.append(Import(library=provider.name, symbols=used))
             symbols = not_in([provider], symbols)
     return imports + spares.imports_for(symbols)

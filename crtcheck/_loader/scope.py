@@ -1,12 +1,13 @@
 """ELF images, whose names the loader looks for in every loaded library."""
 
+import collections
 from dataclasses import replace
 
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
 from crtcheck._loader.unnamed import Spares, not_in
 from crtcheck._loader.walk import walk
-from crtcheck._model.binary import Kind
+from crtcheck._model.binary import Import, Kind
 from crtcheck._model.graph import Graph, Module, Unbound, Unchecked
 from crtcheck._model.scenario import Scenario
 
@@ -17,13 +18,20 @@ def load(scenario: Scenario, binaries: Binaries, hosts_modules: tuple[Module, ..
     if scenario.root.kind is Kind.LIBRARY:  # it may use a LibTorch library that it does not name
         spares = Spares(graph, scenario, binaries)
         additions = {module.binary: spares.imports_for(symbols) for module, symbols in undefined.items()}
-        if any(additions.values()):
+        if any(_adds_to(graph, entries) for entries in additions.values()):
             graph = replace(walk(scenario, binaries, additions), hosts_modules=hosts_modules)
             undefined = _undefined(graph)
     if _sees_only_what_it_names(scenario, binaries):
         unlinked = [edge for edge in graph.edges if edge.entry.implied and edge.symbols]
         graph = replace(graph, unlinked=tuple(edge for edge in unlinked if not edge.importer.is_libtorch))
     return _with_unbound(graph, undefined, scenario)
+
+
+def _adds_to(graph: Graph, entries: list[Import]) -> bool:
+    """Whether they bring a name, or the library in which the rules look for what was meant."""
+    if any(entry.symbols for entry in entries):
+        return True
+    return bool(entries) and not any(names.stem(module.name) == "torch_cpu" for module in graph.modules)
 
 
 def _sees_only_what_it_names(scenario: Scenario, binaries: Binaries) -> bool:
@@ -36,14 +44,22 @@ def _sees_only_what_it_names(scenario: Scenario, binaries: Binaries) -> bool:
 def _undefined(graph: Graph) -> dict[Module, list[str]]:
     """For each module, the names that no module has."""
     scope = (*graph.hosts_modules, *graph.modules)
+    wanted = set[str]().union(*(module.binary.undefined for module in graph.modules))
+    if graph.root.binary.kind is Kind.LIBRARY:  # its host may be Python
+        wanted = {symbol for symbol in wanted if not symbol.startswith(("Py", "_Py"))}
+    # Only whether a name is defined matters, and not where. So the likeliest library is asked first.
+    lacking = set(not_in(_most_needed_first(scope, graph), wanted))
     undefined = {}
     for module in graph.modules:
-        symbols = module.binary.undefined
-        if graph.root.binary.kind is Kind.LIBRARY:  # its host may be Python
-            symbols = tuple(symbol for symbol in symbols if not symbol.startswith(("Py", "_Py")))
-        others = [other for other in scope if other is not module]
-        undefined[module] = not_in(others, (*symbols, *module.binary.copied))
+        undefined[module] = [symbol for symbol in module.binary.undefined if symbol in lacking]
+        if module.binary.copied:
+            undefined[module] += not_in((other for other in scope if other is not module), module.binary.copied)
     return undefined
+
+
+def _most_needed_first(scope: tuple[Module, ...], graph: Graph) -> list[Module]:
+    importer_counts = collections.Counter(edge.provider for edge in graph.edges)
+    return sorted(scope, key=lambda module: (names.stem(module.name) != "torch_cpu", -importer_counts[module]))
 
 
 def _with_unbound(graph: Graph, undefined: dict[Module, list[str]], scenario: Scenario) -> Graph:

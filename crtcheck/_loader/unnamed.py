@@ -12,13 +12,13 @@ from crtcheck._model.scenario import Scenario
 
 def not_in(modules: Iterable[Module], symbols: Iterable[str]) -> list[str]:
     """The symbols that none of these modules exports."""
-    missing = list(symbols)
+    missing = dict.fromkeys(symbols)
     for module in modules:
         if not missing:
             break
-        exports = module.binary.exports
-        missing = [symbol for symbol in missing if symbol not in exports]
-    return missing
+        for symbol in module.binary.exports.among(missing):
+            del missing[symbol]
+    return list(missing)
 
 
 class Spares:
@@ -41,7 +41,7 @@ class Spares:
                 break
             name = names.file_name(stem, self._root.binary.system)
             if library := self._library(name):
-                used = tuple(symbol for symbol in symbols if symbol in library.binary.exports)
+                used = tuple(library.binary.exports.among(symbols))
                 imports.append(Import(library=name, symbols=used, implied=True))
                 symbols = not_in([library], symbols)
         return imports

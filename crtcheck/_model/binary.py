@@ -51,6 +51,9 @@ class Exports(Protocol):
 
     def __iter__(self) -> Iterator[str]: ...
 
+    def among(self, symbols: Iterable[str], /) -> list[str]:
+        """Those of these symbols that are exported. Quicker than asking for each."""
+
     def containing(self, fragment: str, /) -> Iterator[str]:
         """The names with this text in them, found without listing the others."""
 
@@ -60,6 +63,9 @@ class Exports(Protocol):
 
 class ListedExports(tuple[str, ...]):
     """Exports that are few enough to list."""
+
+    def among(self, symbols: Iterable[str]) -> list[str]:
+        return [symbol for symbol in symbols if symbol in self]
 
     def containing(self, fragment: str) -> Iterator[str]:
         return (name for name in self if fragment in name)

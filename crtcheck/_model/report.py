@@ -1,7 +1,8 @@
 """The result of a check. These names and fields are public: see docs/api.md."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from crtcheck._model.frozen import frozen_value
 
 
 class UsageError(ValueError):
@@ -14,7 +15,7 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
-@dataclass(frozen=True)
+@frozen_value
 class Fix:
     """One thing to do, and the download or page that it needs."""
 
@@ -23,7 +24,7 @@ class Fix:
     snippet: str | None = None  # to paste or to run
 
 
-@dataclass(frozen=True)
+@frozen_value
 class Location:
     """The line of a project file that has the setting at fault."""
 
@@ -31,7 +32,7 @@ class Location:
     line: int
 
 
-@dataclass(frozen=True)
+@frozen_value
 class Finding:
     """One cause, with its evidence and its fixes, the best first."""
 
@@ -47,6 +48,7 @@ class Finding:
     _details: tuple[str, ...] = ()
     _table: tuple[tuple[str, ...], ...] = ()  # a header, then a row for each side
     _separate: tuple[str, ...] = ()  # the names of files that are each a fault of their own
+    _shared_cause: str = ""
 
     @property
     def evidence(self) -> tuple[str, ...]:
@@ -58,7 +60,7 @@ class Finding:
         return (*lines, *map(str.lstrip, self._details))
 
 
-@dataclass(frozen=True)
+@frozen_value
 class Fact:
     """A conclusion about a module. One that is not observed is assumed."""
 
@@ -67,7 +69,7 @@ class Fact:
     evidence: str
 
 
-@dataclass(frozen=True)
+@frozen_value
 class ModuleInfo:
     """A file that would be loaded or linked, or without a path, one that cannot be."""
 
@@ -86,7 +88,7 @@ class ModuleInfo:
     _reason: str = ""
 
 
-@dataclass(frozen=True)
+@frozen_value
 class LibTorchInfo:
     """The LibTorch that an input would load, or another that it was linked with."""
 
@@ -101,7 +103,7 @@ class LibTorchInfo:
     _is_input: bool = False
 
 
-@dataclass(frozen=True)
+@frozen_value
 class NotChecked:
     """Something that stays unknown, or an input that cannot be read."""
 
@@ -112,7 +114,7 @@ class NotChecked:
     _is_routine: bool = False
 
 
-@dataclass(frozen=True)
+@frozen_value
 class Report:
     """All that one run found."""
 

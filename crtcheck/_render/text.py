@@ -1,7 +1,6 @@
 """The report for people. Its first line says what is wrong, and its last what to do."""
 
 import collections
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from crtcheck._model.frozen import frozen
@@ -40,6 +39,8 @@ def _wrapped(line: _Line, width: int | None) -> list[str]:
     text = inert.printable(line.text)
     if not (text and width) or line.hang is None:
         return [text]
+    import textwrap
+
     indent = " " * line.hang
     return textwrap.wrap(text, width - 1, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 

@@ -34,8 +34,12 @@ class Collector:
             cause = _cause(facts, finding, is_in_a_tree)
             if self._ignores.covers(finding):
                 self._ignored.add(cause)
-            elif self._findings.setdefault(cause, finding) is not finding and scenario.root.kind is Kind.PROGRAM:
+            elif cause not in self._findings:
+                self._findings[cause] = finding
+            elif scenario.root.kind is Kind.PROGRAM:
                 self._sharers[cause].append(facts.unbuilt.configuration.label if facts.unbuilt else scenario.subject)
+            elif len(finding.files) > len(self._findings[cause].files):  # the fullest account of a shared cause
+                self._findings[cause] = finding
         self._tally[_NOUNS[scenario.root.kind] if scenario.is_built else "configuration"] += 1
         if scenario.is_built or facts.unbuilt:
             self._modules += inventory.modules(facts)
@@ -73,7 +77,7 @@ def _cause(facts: Facts, finding: Finding, is_in_a_tree: bool) -> Hashable:
     if finding.location and (is_in_a_tree or not facts.scenario.is_built):
         return finding.rule, finding.severity, finding.location, facts.flavor(facts.graph.root), urls
     if root.kind is not Kind.PROGRAM:
-        return finding.rule, finding.severity, finding.files
+        return finding.rule, finding.severity, finding._shared_cause or finding.files
     if is_in_a_tree and facts.scenario.is_built:
         others = frozenset(file for file in finding.files if file != os.fspath(root.path))
         if others:

@@ -52,4 +52,5 @@ def _finding(rule: str, facts: Facts, problem: Problem) -> Finding:
         _details=tuple(problem.details),
         _table=tuple(problem.table),
         _separate=tuple(problem.separate),
+        _shared_cause=problem.shared_cause,
     )

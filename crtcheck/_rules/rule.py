@@ -34,6 +34,7 @@ class Problem:
     pointer: Pointer | None = None
     table: Sequence[tuple[str, ...]] = ()
     separate: Sequence[str] = ()  # the names of files that are each a fault of their own, and only share this report
+    shared_cause: str = ""  # libraries that have it in common get one finding, whatever their files
 
 
 @frozen

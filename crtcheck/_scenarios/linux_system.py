@@ -37,6 +37,7 @@ class GlibcSearch:
         self._binaries = binaries
         self._files = binaries.files
         self._host = host
+        self._own_folders: dict[Binary, list[Folder]] = {}
         self._library_path = [*named, *self._from_variable()]
         self.system_folders = _system_folders(root, self._files)
 
@@ -50,8 +51,8 @@ class GlibcSearch:
             folder = name.rpartition("/")[0] or "/"
             return Route(folders=self._expand([folder], importer.binary, Origin.RPATH, "by its path"))
         folders = [*self._rpath(importer), *self._library_path]
-        runpath = importer.binary.runpath or ()
-        folders += self._expand(runpath, importer.binary, Origin.RPATH, f"on the RUNPATH of {importer.name}")
+        if importer.binary.runpath:
+            folders += self._named_in(importer.binary)
         if importer.binary.is_image and not self._root.is_image:  # the linker looks there too
             folders.append(replace(importer.folder, origin=Origin.BESIDE, reason=f"beside {importer.name}"))
         folders += self._outside_the_defaults() if importer.binary.shuns_default_folders else self.system_folders
@@ -67,13 +68,21 @@ class GlibcSearch:
 
     def _rpath(self, importer: Module) -> list[Folder]:
         """RPATH is inherited, and a RUNPATH turns it off."""
-        folders: list[Folder] = []
         if importer.binary.runpath is not None:
-            return folders
+            return []
+        folders: dict[Path, Folder] = {}
         for binary in (*(module.binary for module in importer.ancestry()), self._host):
             if binary and binary.rpath and binary.runpath is None:
-                folders += self._expand(binary.rpath, binary, Origin.RPATH, f"on the RPATH of {binary.name}")
-        return folders
+                for folder in self._named_in(binary):
+                    folders.setdefault(folder.path, folder)
+        return list(folders.values())
+
+    def _named_in(self, binary: Binary) -> list[Folder]:
+        """The folders of its RUNPATH, or without one, of its RPATH."""
+        if binary not in self._own_folders:
+            entries, tag = (binary.rpath, "RPATH") if binary.runpath is None else (binary.runpath, "RUNPATH")
+            self._own_folders[binary] = self._expand(entries, binary, Origin.RPATH, f"on the {tag} of {binary.name}")
+        return self._own_folders[binary]
 
     def _outside_the_defaults(self) -> list[Folder]:
         """What -z nodefaultlib leaves of the system's folders."""

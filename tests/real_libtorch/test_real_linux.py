@@ -1,11 +1,14 @@
-"""The two Linux faults and their fixed forms, compiled by g++ against the real LibTorch."""
+"""The two Linux faults and their fixed forms, compiled by g++ against the real LibTorch.
 
-import re
+2.13.0 is a CPU build with the cxx11 ABI. 2.5.1 is a CUDA build with the old one, here without NVIDIA's packages.
+"""
+
 import subprocess
 
 import pytest
 import wheels
 from scene import only, said, verdicts
+from second_opinion import assert_elf_agrees_with_lief, undefined_by_ldd
 
 import crtcheck
 from crtcheck import _symbols
@@ -21,6 +24,7 @@ DEVICE = """
 #include <c10/core/Device.h>
 int main() { return c10::Device(std::string("cpu")).str().size() != 3; }
 """
+OLD_ABI = "-D_GLIBCXX_USE_CXX11_ABI=0"
 
 
 @pytest.fixture(scope="module")
@@ -28,20 +32,19 @@ def torch():
     return wheels.linux("torch", "2.13.0+cpu")
 
 
+@pytest.fixture(scope="module")
+def cuda_torch():
+    return wheels.linux("torch", "2.5.1")
+
+
 @pytest.fixture
-def build(tool, torch, tmp_path):
-    def compile_(source, name, *flags):
+def build(tool, tmp_path):
+    def compile_(torch, source, name, *flags):
         (tmp_path / "x.cpp").write_text(source)
-        link = (
-            []
-            if "-c" in flags
-            else [f"-L{torch}/lib", f"-Wl,--no-as-needed,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10"]
-        )
-        subprocess.run(
-            [tool("g++"), "-std=c++20", f"-I{torch}/include", "x.cpp", "-o", name, *flags, *link],
-            cwd=tmp_path,
-            check=True,
-        )
+        command = [tool("g++"), "-std=c++20", f"-I{torch}/include", "x.cpp", "-o", name, *flags]
+        if "-c" not in flags:
+            command += [f"-L{torch}/lib", f"-Wl,--no-as-needed,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10"]
+        subprocess.run(command, cwd=tmp_path, check=True)
         return tmp_path / name
 
     return compile_
@@ -49,34 +52,51 @@ def build(tool, torch, tmp_path):
 
 @pytest.fixture
 def undefined(tool):
-    """The loader's own answer. ldd may run a file, which is fine for one that the test built."""
+    return lambda path: undefined_by_ldd(tool("ldd"), path)
 
-    def ask(path):
-        run = subprocess.run([tool("ldd"), "-r", path], capture_output=True, text=True)
-        return {name for name in re.findall(r"undefined symbol: (\w+)", run.stdout + run.stderr) if name[:2] != "Py"}
 
-    return ask
+def test_every_librarys_tables_agree_with_lief(torch, cuda_torch):
+    libraries = [*(torch / "lib").glob("*.so*"), *(cuda_torch / "lib").glob("*.so*")]
+    assert len(libraries) > 15
+    for library in libraries:
+        assert_elf_agrees_with_lief(library)
 
 
 def test_data_ptr_of_a_pointer(build, torch, undefined):
-    faulty = build(EXTENSION, "faulty.so", "-shared", "-fPIC", "-DELEMENT=float*")
+    faulty = build(torch, EXTENSION, "faulty.so", "-shared", "-fPIC", "-DELEMENT=float*")
     (symbol,) = undefined(faulty)
     text = said(only(crtcheck.check(faulty, libtorch=torch), "error unexported-template"))
     assert symbol in text and "data_ptr<float>()" in text
-    fixed = build(EXTENSION, "fixed.so", "-shared", "-fPIC", "-DELEMENT=float")
+    fixed = build(torch, EXTENSION, "fixed.so", "-shared", "-fPIC", "-DELEMENT=float")
     assert not undefined(fixed) and crtcheck.check(fixed, libtorch=torch).findings == ()
 
 
 def test_the_old_abi_in_a_library_and_in_an_object(build, torch, undefined):
-    old = "-D_GLIBCXX_USE_CXX11_ABI=0"
-    library = build(DEVICE, "old.so", "-shared", "-fPIC", old)
+    library = build(torch, DEVICE, "old.so", "-shared", "-fPIC", OLD_ABI)
     text = said(only(crtcheck.check(library), "error cxx11-abi"))
     assert any(f"needed:   {name}" in text and _symbols.readable(name) in text for name in undefined(library))
-    (fix,) = only(crtcheck.check(build(DEVICE, "old.o", "-c", old), libtorch=torch), "error cxx11-abi").fixes
+    (fix,) = only(crtcheck.check(build(torch, DEVICE, "old.o", "-c", OLD_ABI), libtorch=torch), "error cxx11-abi").fixes
     assert fix.text.endswith("-D_GLIBCXX_USE_CXX11_ABI=1")
 
 
 def test_the_new_abi_is_clean(build, torch, undefined):
-    program = build(DEVICE, "program")
+    program = build(torch, DEVICE, "program")
     assert not undefined(program)
-    assert verdicts(crtcheck.check([program, build(DEVICE, "new.o", "-c")], libtorch=torch)) == []
+    assert verdicts(crtcheck.check([program, build(torch, DEVICE, "new.o", "-c")], libtorch=torch)) == []
+
+
+def test_a_cuda_build_without_nvidias_packages_gets_one_finding(build, cuda_torch):
+    extension = build(cuda_torch, EXTENSION, "x.so", "-shared", "-fPIC", "-DELEMENT=float", OLD_ABI)
+    for report in (crtcheck.check(cuda_torch), crtcheck.check(extension, libtorch=cuda_torch)):
+        finding = only(report, "warning missing-library")
+        assert "libcudart.so.12" in finding.message and "pip install torch==2.5.1" in finding.fixes[0].text
+        assert {(entry.version, entry.flavor, entry.compute) for entry in report.libtorch} == {
+            ("2.5.1", "pre-cxx11", "cu124")
+        }
+
+
+def test_the_new_abi_on_the_real_old_one(build, cuda_torch, undefined):
+    library = build(cuda_torch, DEVICE, "new.so", "-shared", "-fPIC")
+    report = crtcheck.check(library)
+    assert verdicts(report) == ["error cxx11-abi", "warning missing-library"]
+    assert any(name in said(report.findings[0]) for name in undefined(library))

@@ -26,3 +26,13 @@ def test_on_linux_a_later_importer_may_find_what_an_earlier_one_did_not():
     report = judge(files)
     assert only(report, "error missing-library").message == "libleaf.so cannot be found, needed by liba.so"
     assert any(module.name == "libleaf.so" and module.path for module in report.modules)
+
+
+def test_the_libraries_of_a_cuda_libtorch_share_one_finding_for_nvidias():
+    files = {
+        "lib/libc10.so": shared_object(),
+        "lib/libtorch_cpu.so": shared_object("libcudart.so.12", "libcupti.so.12"),
+        "lib/libcaffe2_nvrtc.so": shared_object("libnvrtc.so.12"),
+        "lib/libtorch_global_deps.so": shared_object("libcudart.so.12"),
+    }
+    assert "libcudart.so.12 and libcupti.so.12" in only(judge(files, "lib"), "warning missing-library").message

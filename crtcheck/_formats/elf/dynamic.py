@@ -1,5 +1,6 @@
 """The dynamic segment: the list of tables that the loader reads."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 from crtcheck._files.window import Window, name_in
@@ -53,17 +54,24 @@ class Dynamic:
             raise PastLimit(limits.MODULES, "imported libraries")
         self.strings = self.table(Tag.STRTAB).read(0, self.values[Tag.STRSZ])
         self._name_budget = 4 * len(self.strings) + (1 << 20)
-        self.needed = [self.name(offset) for offset in needed]
+        self.needed = self.names(needed)
 
     def table(self, tag: Tag) -> Window:
         return self.outline.at(self.values[tag])
 
     def name(self, offset: int) -> str:
-        name = name_in(self.strings, offset)
-        self._name_budget -= len(name)
-        if self._name_budget < 0:
-            raise damaged("its symbol names overlap")
-        return decode(name)
+        return self.names([offset])[0]
+
+    def names(self, offsets: Iterable[int]) -> list[str]:
+        """They are decoded in one piece, since a library may need thousands."""
+        found = []
+        for offset in offsets:
+            name = name_in(self.strings, offset)
+            self._name_budget -= len(name)
+            if self._name_budget < 0:
+                raise damaged("its symbol names overlap")
+            found.append(name)
+        return decode(b"\0".join(found)).split("\0") if found else []
 
     def text(self, tag: Tag) -> str | None:
         return self.name(self.values[tag]) if tag in self.values else None

@@ -1,39 +1,58 @@
 """The two hash tables through which the loader finds a name. Each gives the numbers of the symbols that may have it."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from crtcheck._files.window import Window
 from crtcheck._formats.elf.outline import Outline
+from crtcheck._formats.names import encode
 from crtcheck._formats.numbers import numbers
 from crtcheck._model.binary import damaged
 
 _LONGEST_CHAIN = 4096  # real chains have a few symbols
+_STEP = 256
+_POWERS_OF_33 = [pow(33, exponent, 1 << 32) for exponent in range(_STEP + 1)]
 
 
 class GnuHash:
     def __init__(self, outline: Outline, table: Window, symbol_count: int) -> None:
-        bucket_count, first_hashed, filter_words = table.unpack(outline.order + "III", 0)
-        buckets_at = 16 + filter_words * (8 if outline.is_64_bit else 4)
+        bucket_count, first_hashed, filter_words, self._shift = table.unpack(outline.order + "IIII", 0)
+        self._word_bits = 64 if outline.is_64_bit else 32
+        buckets_at = 16 + filter_words * self._word_bits // 8
+        self._filter = numbers(table.read(16, buckets_at - 16), outline.layout("I", "Q").format)
         self._buckets = numbers(table.read(buckets_at, 4 * bucket_count), outline.order + "I")
         # Without any export, the header's count is a placeholder and no chain follows.
         self.first_hashed: int = min(first_hashed, symbol_count) if any(self._buckets) else symbol_count
         chains = table.at_most(buckets_at + 4 * bucket_count, 4 * (symbol_count - self.first_hashed))
         self._chains = numbers(chains, outline.order + "I")
-        if not bucket_count:
+        if not (bucket_count and filter_words):
             raise damaged("its hash table has no buckets")
 
-    def candidates(self, name: bytes) -> Iterator[int]:
-        wanted = _gnu_hash(name)
-        start = self._buckets[wanted % len(self._buckets)] - self.first_hashed
-        if start < 0:
-            return
-        for index in range(start, min(start + _LONGEST_CHAIN, len(self._chains))):
-            value = self._chains[index]  # a symbol's hash, whose lowest bit marks the end of the chain
-            if value | 1 == wanted | 1:
-                yield self.first_hashed + index
+    def may_have(self, symbols: Iterable[str]) -> list[str]:
+        """Those that pass its Bloom filter, in which each export sets two bits of one word."""
+        words, word_count, bits, shift = self._filter, len(self._filter), self._word_bits, self._shift
+        passed = []
+        for symbol in symbols:
+            value = _gnu_hash(symbol)
+            word = words[value // bits % word_count]
+            if word >> (value % bits) & 1 and word >> ((value >> shift) % bits) & 1:
+                passed.append(symbol)
+        return passed
+
+    def candidates(self, symbol: str) -> list[int]:
+        wanted = _gnu_hash(symbol)
+        chains = self._chains
+        position = self._buckets[wanted % len(self._buckets)] - self.first_hashed
+        end = min(position + _LONGEST_CHAIN, len(chains))
+        found = []
+        while 0 <= position < end:
+            value = chains[position]  # a symbol's hash, whose lowest bit marks the end of the chain
+            if value ^ wanted <= 1:
+                found.append(self.first_hashed + position)
             if value & 1:
-                return
+                break
+            position += 1
+        return found
 
 
 class SysvHash:
@@ -44,27 +63,38 @@ class SysvHash:
         self._buckets = numbers(table.read(8, 4 * bucket_count), outline.order + "I")
         self._chains = numbers(table.read(8 + 4 * bucket_count, 4 * symbol_count), outline.order + "I")
 
-    def candidates(self, name: bytes) -> Iterator[int]:
-        index = self._buckets[_sysv_hash(name) % len(self._buckets)]
-        for _ in range(_LONGEST_CHAIN):
-            if not 0 < index < len(self._chains):
-                return
-            yield index
+    def may_have(self, symbols: Iterable[str]) -> list[str]:
+        return list(symbols)
+
+    def candidates(self, symbol: str) -> list[int]:
+        found: list[int] = []
+        index = self._buckets[_sysv_hash(symbol) % len(self._buckets)]
+        while 0 < index < len(self._chains) and len(found) < _LONGEST_CHAIN:
+            found.append(index)
             index = self._chains[index]
+        return found
 
 
 @functools.lru_cache(maxsize=1 << 15)  # a name is looked for in one library after another
-def _gnu_hash(name: bytes) -> int:
+def _gnu_hash(symbol: str) -> int:
+    """5381 followed by the name's bytes, read as digits in base 33.
+
+    A loop over the bytes takes three times as long as letting `int` read their upper and their lower halves.
+    """
+    name = encode(symbol.partition("@")[0])
     value = 5381
-    for byte in name:
-        value = (value * 33 + byte) & 0xFFFFFFFF
+    while name:
+        halves = name[:_STEP].hex()
+        value = value * _POWERS_OF_33[len(halves) // 2] + 16 * int(halves[::2], 33) + int(halves[1::2], 33)
+        value &= 0xFFFFFFFF
+        name = name[_STEP:]
     return value
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _sysv_hash(name: bytes) -> int:
+def _sysv_hash(symbol: str) -> int:
     value = 0
-    for byte in name:
+    for byte in encode(symbol.partition("@")[0]):
         value = (value << 4) + byte
         value = (value ^ (value >> 24) & 0xF0) & 0x0FFFFFFF
     return value

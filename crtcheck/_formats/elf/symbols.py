@@ -1,6 +1,6 @@
 """The dynamic symbols, searched as the loader searches them: libtorch_cpu.so has 75,000, and a program uses few."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from crtcheck._formats.elf import hashes
 from crtcheck._formats.elf.dynamic import Dynamic, Tag
@@ -30,7 +30,7 @@ class SymbolTable:
         if self._count > limits.ELF_SYMBOLS:
             raise PastLimit(limits.ELF_SYMBOLS, "dynamic symbols")
         self._records = dynamic.table(Tag.SYMTAB).read(0, self._count * self._record.size)
-        self._version_numbers: Sequence[int] = ()
+        self._version_numbers: Sequence[int] = bytes(self._count)
         if Tag.VERSYM in dynamic.values:
             self._version_numbers = numbers(dynamic.table(Tag.VERSYM).read(0, 2 * self._count), outline.order + "H")
         self._hash: hashes.GnuHash | hashes.SysvHash | None = None
@@ -42,17 +42,18 @@ class SymbolTable:
     def __contains__(self, symbol: str) -> bool:
         if self._hash is None:
             return False
-        text, _, version = symbol.partition("@")
-        name = encode(text)
-        for index in self._hash.candidates(name):
+        name, _, version = symbol.partition("@")
+        for index in self._hash.candidates(symbol):
             start, kind, section = self._record.unpack_from(self._records, index * self._record.size)
-            if not (section and kind >> 4 != _LOCAL and self._strings.startswith(name + b"\0", start)):
-                continue
-            number = self._version_number(index)
-            # A definition without a version satisfies any.
-            if not version or number <= 1 or self._defined_versions.get(number, version) == version:
+            is_defined = section and kind >> 4 != _LOCAL and self._strings.startswith(encode(name + "\0"), start)
+            if is_defined and (not version or self._satisfies(index, version)):
                 return True
         return False
+
+    def among(self, symbols: Iterable[str]) -> list[str]:
+        if self._hash is None:
+            return []
+        return [symbol for symbol in self._hash.may_have(symbols) if symbol in self]
 
     def __iter__(self) -> Iterator[str]:
         budget = 4 * len(self._strings)  # names overlap much only in a damaged file
@@ -76,32 +77,38 @@ class SymbolTable:
         # They come before the hashed ones, unless a program takes a function's address.
         if isinstance(self._hash, hashes.GnuHash) and not is_program:
             count = self._hash.first_hashed
-        names = []
+        starts = {}
         records = self._record.iter_unpack(self._records[: count * self._record.size])
         for index, (start, kind, section) in enumerate(records):
             if start and not section and kind >> 4 not in (_LOCAL, _WEAK):
-                names.append(self._versioned(dynamic.name(start), index))
-        if len(names) > limits.IMPORTS:
+                starts[index] = start
+        if len(starts) > limits.IMPORTS:
             raise PastLimit(limits.IMPORTS, "imports")
-        return tuple(names)
+        return self._versioned(starts, dynamic)
 
     def copied(self, dynamic: Dynamic) -> tuple[str, ...]:
         """The variables that the loader copies into a program. They look defined there, but a library has them."""
-        names = []
-        for index in dict.fromkeys(_copy_relocations(dynamic)):
+        starts = {}
+        for index in _copy_relocations(dynamic):
             if index >= self._count:
                 raise damaged("a relocation names no symbol")
             start, kind, _ = self._record.unpack_from(self._records, index * self._record.size)
             if kind >> 4 != _WEAK:
-                names.append(self._versioned(dynamic.name(start), index))
-        return tuple(names)
+                starts[index] = start
+        return self._versioned(starts, dynamic)
 
-    def _version_number(self, index: int) -> int:
-        return self._version_numbers[index] & _VERSION_NUMBER if self._version_numbers else 0
+    def _satisfies(self, index: int, version: str) -> bool:
+        """A definition without a version satisfies any."""
+        number = self._version_numbers[index] & _VERSION_NUMBER
+        return number <= 1 or self._defined_versions.get(number, version) == version
 
-    def _versioned(self, name: str, index: int) -> str:
-        version = self._needed_versions.get(self._version_number(index))
-        return f"{name}@{version}" if version else name
+    def _versioned(self, starts: dict[int, int], dynamic: Dynamic) -> tuple[str, ...]:
+        """`starts` has, for the number of each symbol, the offset of its name."""
+        symbols = []
+        for index, name in zip(starts, dynamic.names(starts.values()), strict=True):
+            version = self._needed_versions.get(self._version_numbers[index] & _VERSION_NUMBER)
+            symbols.append(f"{name}@{version}" if version else name)
+        return tuple(symbols)
 
 
 def _symbol_count(dynamic: Dynamic, record_size: int) -> int:

@@ -1,7 +1,7 @@
 """The export table, searched as the loader searches it: torch_cpu.dll has 60,000 names, and a program uses few."""
 
 import bisect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from crtcheck._formats.names import decode, encode, names_containing
 from crtcheck._formats.numbers import numbers
@@ -51,6 +51,9 @@ class _ExportTable:
             if budget < 0:
                 return
             yield decode(name)
+
+    def among(self, symbols: Iterable[str]) -> list[str]:
+        return [symbol for symbol in symbols if symbol in self]
 
     def containing(self, fragment: str) -> Iterator[str]:
         return (name for name in names_containing(self._text, fragment) if name in self)

@@ -8,7 +8,7 @@ from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
 from crtcheck._libtorch import advice, late_loads, names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
-from crtcheck._model.graph import Edge, Folder, Module
+from crtcheck._model.graph import Edge, Folder, Module, Origin
 from crtcheck._model.libtorch import span
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, grouped, severity
@@ -17,6 +17,7 @@ from crtcheck._rules.shared.gaps import failure_to_find, is_mkl_kernel
 from crtcheck._rules.shared.wording import chains, expose, listed, named
 
 _MOST_NAMES = 12
+_USUAL_PLACES = (Origin.BESIDE, Origin.SYSTEM, Origin.CURRENT, Origin.PATH)
 
 
 class _Absent(Enum):
@@ -58,7 +59,9 @@ def _classify(facts: Facts, edge: Edge) -> _Absent:
     if facts.libtorch and facts.libtorch.compute == "cpu" and names.stem(edge.name) in names.GPU:
         return _Absent.CUDA_BUILD
     below_libtorch = any(module.is_libtorch for module in edge.importer.ancestry())
-    if below_libtorch and names.is_from_nvidia(edge.name):
+    # An extension's own need of CUDA ends with LibTorch's.
+    is_beside_libtorch = facts.libtorch is not None and not facts.scenario.search_is_known
+    if names.is_from_nvidia(edge.name) and (below_libtorch or is_beside_libtorch or names.is_part(edge.importer.name)):
         return _Absent.NVIDIA
     if edge.importer.is_libtorch or (below_libtorch and names.is_shipped_with_it(edge.name)):
         return _Absent.PART_OF_LIBTORCH
@@ -83,6 +86,7 @@ def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
         details=details,
         fixes=_fixes(facts, cause.absent, edges),
         separate=libraries if cause.absent is _Absent.OTHER else (),
+        shared_cause="CUDA is not installed" if cause.absent is _Absent.NVIDIA else "",
     )
 
 
@@ -158,5 +162,9 @@ def add_lib(folder: Folder) -> Fix:
 
 
 def _folders_tried(edge: Edge) -> str:
-    paths = [folder.path for folder in edge.tried if folder.names and folder.is_searched]
-    return f"searched: {listed(paths, most=12) or 'no folder'}"
+    """The usual places by their kind, and only the others by their paths."""
+    places = []
+    for folder in edge.tried:
+        if folder.names and folder.is_searched:
+            places.append(folder.reason if folder.origin in _USUAL_PLACES else f"in {folder.path}")
+    return f"searched: {listed(places, most=6) or 'no folder'}"
