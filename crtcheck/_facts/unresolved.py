@@ -2,23 +2,26 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from crtcheck import _symbols
 from crtcheck._abi import libstdcxx, mutex
 from crtcheck._libtorch import names
 from crtcheck._model.binary import System
-from crtcheck._model.graph import Graph, Module
+from crtcheck._model.graph import Edge, Graph, Module
 from crtcheck._model.unresolved import Gap, Instance, Respelling, Unresolved
 
 _MOST_EXAMINED = 40  # each takes a pass over all exports
 _MOST_COMPARED = 400
+_Lookup = Callable[[tuple[Module, ...], str], list[tuple[str, Module]]]
 
 
 def by_cause(graph: Graph, *, is_mixed: bool) -> Unresolved:
     """Without the symbols that a mixed LibTorch or an outdated runtime explains."""
     old_runtimes = {edge.provider for edge in graph.edges if mutex.crashes_at_first_lock(edge)}
+    namesakes = functools.cache(_namesakes)  # the objects of a link mostly miss the same names
     respellings = []
     instances = []
     foreign = []
@@ -33,11 +36,11 @@ def by_cause(graph: Graph, *, is_mixed: bool) -> Unresolved:
             continue
         if (gap.is_libtorchs and is_mixed) or old_runtimes.intersection(gap.providers[:1]):
             continue
-        own_instances = _instances(gap) if gap.is_libtorchs else []
+        own_instances = _instances(gap, namesakes) if gap.is_libtorchs else []
         instances += own_instances
         explained = {instance.symbol for instance in own_instances}
         gap = dataclasses.replace(gap, symbols=tuple(symbol for symbol in gap.symbols if symbol not in explained))
-        if respelling := _respelling(gap):
+        if respelling := _respelling(gap, namesakes):
             respellings.append(respelling)
         elif gap.symbols:
             others.append(gap)
@@ -57,7 +60,9 @@ def _is_from_mingw(gap: Gap) -> bool:
 
 def _gaps(graph: Graph) -> list[Gap]:
     gaps = []
+    edges_of = collections.defaultdict(list)
     for edge in graph.edges:
+        edges_of[edge.importer].append(edge)
         if edge.provider and edge.missing:
             gap = Gap(
                 importer=edge.importer,
@@ -69,19 +74,22 @@ def _gaps(graph: Graph) -> list[Gap]:
             )
             gaps.append(gap)
     absent_versions = tuple(f"@{version}" for edge in graph.edges for version in edge.missing_versions)
+    libtorch = tuple(graph.libtorch_modules)
+    rest = tuple(module for module in graph.modules if not module.is_libtorch)
     for unbound in graph.unbound:
         symbols = [symbol for symbol in unbound.symbols if not symbol.endswith(absent_versions)]
-        gaps += _by_likely_provider(graph, unbound.importer, symbols)
+        gaps += _by_likely_provider(unbound.importer, symbols, edges_of[unbound.importer], libtorch, rest)
     return gaps
 
 
-def _by_likely_provider(graph: Graph, importer: Module, symbols: list[str]) -> Iterator[Gap]:
+def _by_likely_provider(
+    importer: Module, symbols: list[str], edges: list[Edge], libtorch: tuple[Module, ...], others: tuple[Module, ...]
+) -> Iterator[Gap]:
     """LibTorch for its own names, a library for the names of its versions, and any other module for the rest."""
-    libtorch = tuple(graph.libtorch_modules)
     expects_libtorch = bool(libtorch) or not importer.binary.is_image
     by_version: dict[str, Module] = {}
-    for edge in graph.edges:
-        if edge.importer is importer and edge.provider:
+    for edge in edges:
+        if edge.provider:
             by_version |= dict.fromkeys(edge.entry.versions, edge.provider)
     torchs = []
     versioned = collections.defaultdict(list)
@@ -98,26 +106,26 @@ def _by_likely_provider(graph: Graph, importer: Module, symbols: list[str]) -> I
     for provider, own in versioned.items():
         yield Gap(importer=importer, providers=(provider,), symbols=tuple(own), is_imported=True, is_libtorchs=False)
     if rest:
-        others = tuple(module for module in graph.modules if module is not importer and not module.is_libtorch)
+        others = tuple(module for module in others if module is not importer)
         yield Gap(importer=importer, providers=others, symbols=tuple(rest), is_imported=False, is_libtorchs=False)
 
 
-def _namesakes(gap: Gap, symbol: str) -> list[tuple[str, Module]]:
+def _namesakes(providers: tuple[Module, ...], symbol: str) -> list[tuple[str, Module]]:
     """The exports that may be what was meant, each with its module."""
     pairs: list[tuple[str, Module]] = []
-    for module in gap.providers:
+    for module in providers:
         exports = _symbols.namesakes(symbol, module.binary.exports)
         pairs += [(export, module) for export in itertools.islice(exports, _MOST_COMPARED - len(pairs))]
     return pairs
 
 
-def _respelling(gap: Gap) -> Respelling | None:
+def _respelling(gap: Gap, namesakes: _Lookup) -> Respelling | None:
     if gap.importer.binary.system is not System.LINUX:
         return None
     symbols = list(filter(_symbols.is_cpp, gap.symbols))
     symbols.sort(key=lambda symbol: ("cxx11" not in symbol and "Ss" not in symbol, len(symbol)))
     for symbol in symbols[:_MOST_EXAMINED]:
-        for export, provider in _namesakes(gap, symbol):
+        for export, provider in namesakes(gap.providers, symbol):
             if libstdcxx.flavor_of(export) is libstdcxx.flavor_of(symbol) or provider.name.startswith("libstdc++"):
                 continue
             if _symbols.parse(export) == _symbols.parse(symbol):
@@ -125,9 +133,9 @@ def _respelling(gap: Gap) -> Respelling | None:
     return None
 
 
-def _instances(gap: Gap) -> list[Instance]:
+def _instances(gap: Gap, namesakes: _Lookup) -> list[Instance]:
     templates = (symbol for symbol in gap.symbols if _symbols.parse(symbol).template)
-    examined = (_instance(gap, symbol) for symbol in itertools.islice(templates, _MOST_EXAMINED))
+    examined = (_instance(gap, symbol, namesakes) for symbol in itertools.islice(templates, _MOST_EXAMINED))
     found = [instance for instance in examined if instance]
     # What was linked once had its instance then; and beside other missing names, one more points to another version.
     if gap.importer.binary.had_all_its_names or len(found) < len(gap.symbols):
@@ -135,11 +143,11 @@ def _instances(gap: Gap) -> list[Instance]:
     return found
 
 
-def _instance(gap: Gap, symbol: str) -> Instance | None:
+def _instance(gap: Gap, symbol: str, namesakes: _Lookup) -> Instance | None:
     """None unless LibTorch exports the template, and only for other arguments."""
     template, argument = _symbols.parse(symbol).template or ("", "")
     exported = []
-    for export, _ in _namesakes(gap, symbol):
+    for export, _ in namesakes(gap.providers, symbol):
         other = _symbols.parse(export).template
         if other and other[0] == template:
             exported.append(other[1])

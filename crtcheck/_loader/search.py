@@ -94,7 +94,7 @@ def _open(copy: Copy, importer: Module, scenario: Scenario, binaries: Binaries) 
     if binary.system is not scenario.root.system or not binary.is_image:
         return dataclasses.replace(copy, fault=f"is not a {scenario.habits.library_noun}")
     role = _role(binary, copy.folder, importer, scenario)
-    return dataclasses.replace(copy, module=Module(binary=binary, folder=copy.folder, role=role, parent=importer))
+    return dataclasses.replace(copy, module=importer.below(binary, copy.folder, role))
 
 
 def _role(binary: Binary, folder: Folder, importer: Module | None, scenario: Scenario) -> Role:

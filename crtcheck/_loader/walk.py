@@ -72,7 +72,7 @@ class _Walk:
 
     def _loaded_by_name(self, module: Module) -> list[Import]:
         """The parts that one of LibTorch's libraries loads at its first use."""
-        if not (late_loads.entry_for(module.name) and any(ancestor.is_libtorch for ancestor in module.ancestry())):
+        if not (module.serves_libtorch and late_loads.entry_for(module.name)):
             return []
         present = {name for folder in (module.folder, *self._folders.values()) for name in folder.names}
         names = late_loads.needed_by(module.binary, present, self._binaries)

@@ -1,6 +1,6 @@
 """What one process would load, or one link would use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from crtcheck._model.frozen import frozen
 from crtcheck._model.setting import Place
 
 Listing = Mapping[str, tuple[str, ...]]  # a folder's entries, by their lower-case spelling
+_LONGEST_CHAIN = 6
 
 
 class Origin(StrEnum):
@@ -72,6 +73,10 @@ class Module:
     parent: "Module | None" = None  # the first module that needs it
     delayed: bool = False  # not needed at start-up
     shadowed: tuple["Copy", ...] = ()
+    # What follows from all modules above it. `below` hands that down, so that a deep chain is not climbed again.
+    steps_above: tuple[str, ...] = ()  # their names, from the input on; of a long chain, only both ends
+    has_guess_above: bool = False
+    has_libtorch_above: bool = False
 
     @property
     def path(self) -> Path:
@@ -88,14 +93,32 @@ class Module:
     @property
     def is_guessed(self) -> bool:
         """Whether it was reached through a folder that nothing proves to be in use."""
-        return any(module.folder.doubt for module in self.ancestry())
+        return self.has_guess_above or bool(self.folder.doubt)
 
-    def ancestry(self) -> Iterator["Module"]:
-        """This module, its parent, and so on up to an input."""
-        module: Module | None = self
-        while module:
-            yield module
-            module = module.parent
+    @property
+    def serves_libtorch(self) -> bool:
+        """Whether it is one of LibTorch's libraries, or was loaded for one."""
+        return self.has_libtorch_above or self.is_libtorch
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The names on the way from the input to here."""
+        steps = [*self.steps_above, self.name]
+        if len(steps) > _LONGEST_CHAIN:
+            steps[3:-2] = ["..."]
+        return tuple(steps)
+
+    def below(self, binary: Binary, folder: Folder, role: Role) -> "Module":
+        """A module that this one is the first to need."""
+        return Module(
+            binary=binary,
+            folder=folder,
+            role=role,
+            parent=self,
+            steps_above=self.steps,
+            has_guess_above=self.is_guessed,
+            has_libtorch_above=self.serves_libtorch,
+        )
 
 
 @frozen

@@ -72,7 +72,9 @@ def _is_shown(module: Module) -> bool:
 
 def _nearest_shown(module: Module) -> str:
     """The path of this module, or of the first above it that the report lists."""
-    return str(next(filter(_is_shown, module.ancestry())).path)
+    while module.parent and not _is_shown(module):
+        module = module.parent
+    return str(module.path)
 
 
 def _is_the_input(root: Module, libtorch: LibTorch) -> bool:

@@ -5,20 +5,23 @@ from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Instance
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
 from crtcheck._rules.shared.gaps import failure
-from crtcheck._rules.shared.wording import listed
+from crtcheck._rules.shared.wording import listed, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    for importer, group in grouped(facts.unresolved.instances, lambda instance: instance.gap.importer).items():
+    by_importer = grouped(facts.unresolved.instances, lambda instance: instance.gap.importer)
+    # Files that use the same instances likely have them from one header.
+    for importers in grouped(by_importer, lambda module: frozenset(map(_used, by_importer[module]))).values():
+        group = by_importer[importers[0]]
         lead = group[0]
-        used = listed(f"{instance.template}<{instance.argument}>" for instance in group)
+        verb = "uses" if len(importers) == 1 else "use"
         function = _function(lead)
         kinds = "element types" if "data_ptr" in function or function == "item" else "these types"
         exported = listed(sorted(lead.exported_arguments, key=lambda argument: (len(argument), argument)), most=8)
         yield Problem(
             severity=severity(True, *lead.gap.providers),
-            message=f"{importer.name} uses {used}, which LibTorch does not have",
-            files=[importer.path],
+            message=f"{named(importers)} {verb} {listed(map(_used, group))}, which LibTorch does not have",
+            files=[module.path for module in importers],
             details=[
                 f"symbol: {lead.symbol}",
                 f"LibTorch has {function} for {kinds} only: {exported}.",
@@ -26,7 +29,12 @@ def _check(facts: Facts) -> Iterator[Problem]:
                 "The fault is in the source: rebuilding or reinstalling will not help.",
             ],
             fixes=[Fix("; ".join(unique(map(_rewrite, group))))],
+            separate=[module.name for module in importers],
         )
+
+
+def _used(instance: Instance) -> str:
+    return f"{instance.template}<{instance.argument}>"
 
 
 def _function(instance: Instance) -> str:

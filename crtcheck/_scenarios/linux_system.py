@@ -38,6 +38,7 @@ class GlibcSearch:
         self._files = binaries.files
         self._host = host
         self._own_folders: dict[Binary, list[Folder]] = {}
+        self._rpaths: dict[Module, list[Folder]] = {}
         self._library_path = [*named, *self._from_variable()]
         self.system_folders = _system_folders(root, self._files)
 
@@ -47,10 +48,11 @@ class GlibcSearch:
         return (Unchecked(what="the system's libraries", reason="not on this machine", is_routine=True),)
 
     def route(self, name: str, importer: Module, delayed: bool) -> Route:
+        rpath = self._rpath(importer)
         if "/" in name:
             folder = name.rpartition("/")[0] or "/"
             return Route(folders=self._expand([folder], importer.binary, Origin.RPATH, "by its path"))
-        folders = [*self._rpath(importer), *self._library_path]
+        folders = [*rpath, *self._library_path] if importer.binary.runpath is None else [*self._library_path]
         if importer.binary.runpath:
             folders += self._named_in(importer.binary)
         if importer.binary.is_image and not self._root.is_image:  # the linker looks there too
@@ -66,16 +68,19 @@ class GlibcSearch:
     def _hinted(self) -> Route:
         return hints.hinted_route(self._root, self._binaries)
 
-    def _rpath(self, importer: Module) -> list[Folder]:
-        """RPATH is inherited, and a RUNPATH turns it off."""
-        if importer.binary.runpath is not None:
-            return []
-        folders: dict[Path, Folder] = {}
-        for binary in (*(module.binary for module in importer.ancestry()), self._host):
-            if binary and binary.rpath and binary.runpath is None:
-                for folder in self._named_in(binary):
-                    folders.setdefault(folder.path, folder)
-        return list(folders.values())
+    def _rpath(self, module: Module) -> list[Folder]:
+        """Its own, and then what it inherits from those that load it."""
+        if module not in self._rpaths:
+            inherited = self._rpath(module.parent) if module.parent else self._own_rpath(self._host)
+            folders: dict[Path, Folder] = {}
+            for folder in (*self._own_rpath(module.binary), *inherited):
+                folders.setdefault(folder.path, folder)
+            self._rpaths[module] = list(folders.values())
+        return self._rpaths[module]
+
+    def _own_rpath(self, binary: Binary | None) -> list[Folder]:
+        """A RUNPATH turns it off."""
+        return self._named_in(binary) if binary and binary.runpath is None else []
 
     def _named_in(self, binary: Binary) -> list[Folder]:
         """The folders of its RUNPATH, or without one, of its RPATH."""

@@ -58,7 +58,7 @@ def _classify(facts: Facts, edge: Edge) -> _Absent:
         return _Absent.LLVM_OPENMP if dll.family == "libomp" else _Absent.RUNTIME
     if facts.libtorch and facts.libtorch.compute == "cpu" and names.stem(edge.name) in names.GPU:
         return _Absent.CUDA_BUILD
-    below_libtorch = any(module.is_libtorch for module in edge.importer.ancestry())
+    below_libtorch = edge.importer.serves_libtorch
     # An extension's own need of CUDA ends with LibTorch's.
     is_beside_libtorch = facts.libtorch is not None and not facts.scenario.search_is_known
     if names.is_from_nvidia(edge.name) and (below_libtorch or is_beside_libtorch or names.is_part(edge.importer.name)):

@@ -18,10 +18,12 @@ def failure(facts: Facts, gap: Gap) -> str:
 
 
 def failure_to_find(facts: Facts, edge: Edge) -> str:
-    for module in edge.importer.ancestry():
-        if found := late_loads.entry_for(module.name) if edge.delayed else None:
+    if not edge.delayed:
+        return facts.scenario.words.no_library
+    for name in reversed(edge.importer.steps):
+        if found := late_loads.entry_for(name):
             return found[0].symptom.format(edge.name)
-    return facts.scenario.words.delayed if edge.delayed else facts.scenario.words.no_library
+    return facts.scenario.words.delayed
 
 
 def is_mkl_kernel(edge: Edge) -> bool:

@@ -8,7 +8,6 @@ from crtcheck._model.graph import Edge, Module
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import grouped, unique
 
-_LONGEST_CHAIN = 6
 _MOST_CHAINS = 4
 
 
@@ -39,10 +38,7 @@ def quoted(path: str) -> str:
 
 def chain(importer: Module, *names: str) -> str:
     """The way from the input to a module, and on to these names."""
-    steps = [module.name for module in importer.ancestry()]
-    steps.reverse()
-    if len(steps) > _LONGEST_CHAIN:
-        steps[3:-2] = ["..."]
+    steps = list(importer.steps)
     if names:
         steps.append(listed(names))
     return "chain: " + " -> ".join(steps)
