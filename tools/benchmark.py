@@ -1,6 +1,7 @@
 """Measures the installed command on Linux: `python tools/benchmark.py`. It prints the tables of docs/performance.md.
 
-Needs clang, lld, llvm, g++ and GNU time, and downloads three PyTorch wheels.
+Needs clang, lld, llvm, g++ and GNU time, and downloads four PyTorch wheels.
+The last table needs Wine, and a Windows Python in CRTCHECK_WINDOWS_PYTHON.
 """
 
 import argparse
@@ -14,143 +15,138 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-
 import wheels
-from fixtures import build
-from scene import FIXTURES, patched, read
+import workloads
+from wine import Windows
+from workloads import build
 
 import crtcheck
 
 CRTCHECK = Path(sys.executable).with_name("crtcheck")
-FLOOR = "Python floor"
-IMPORTS = {"torch_cpu.dll": 90, "c10.dll": 90}  # about what a small training program has
-EXTENSION = """
-#include <ATen/core/Tensor.h>
-extern "C" void* PyInit_x(const at::Tensor& tensor) { return tensor.data_ptr<float*>(); }
-"""
-LIEF_ALONE = """
-import sys, lief
-config = lief.ELF.ParserConfig()
-config.parse_relocations = config.parse_notes = config.parse_symtab_symbols = False
-lief.ELF.parse(sys.argv[1], config)
+FLOOR = {"Python floor": [0, sys.executable, "-c", "import click, pefile"]}
+UNPACK = """
+import sys, tempfile, zipfile
+with zipfile.ZipFile(sys.argv[1]) as archive, tempfile.TemporaryDirectory() as folder:
+    archive.extractall(folder, sys.argv[2:])
 """
 
 
-def compare(title, commands, rounds, against):
-    """Each command comes with its exit status. They take turns, so that a slow moment hits them all."""
-    seconds, megabytes = {name: [] for name in commands}, {}
+def measure(commands, rounds, variables=None):
+    """The median seconds and the peak megabytes of each. They take turns, so that a slow moment hits them all.
+
+    A command starts with the exit status that it must have.
+    """
+    quiet = {"env": os.environ | (variables or {}), "input": b"", "capture_output": True}
+    megabytes = {}
     for name, (status, *command) in commands.items():  # this also warms the page cache
-        run = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        assert run.returncode == status, (name, run.returncode, run.stderr)
+        run = subprocess.run(["time", "-f", "%M", *command], **quiet)
+        assert run.returncode == status, (name, run.returncode, run.stdout[-2000:], run.stderr[-2000:])
         megabytes[name] = int(run.stderr.split()[-1]) / 1024
+    seconds = {name: [] for name in commands}
     for _ in range(rounds):
         for name, (_, *command) in commands.items():
             start = time.perf_counter()
-            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.run(command, **quiet)
             seconds[name].append(time.perf_counter() - start)
-    medians = {name: statistics.median(values) for name, values in seconds.items()}
-    print(f"\n| {title} | Time | Against {against} | Peak memory |\n| --- | --: | --: | --: |")
-    for name, median in medians.items():
-        print(f"| {name} | {median * 1000:,.0f} ms | {median / medians[against]:.1f} | {megabytes[name]:.0f} MB |")
+    return {name: (statistics.median(seconds[name]), megabytes[name]) for name in commands}
 
 
-def program(folder, lib, *, runtime=build.MD, types=0):
-    """It imports names from all over the real export tables."""
-    imports = {}
-    for dll, count in IMPORTS.items():
-        exports = [name for name in read(lib / dll).exports if name.startswith("?")]
-        imports[dll] = exports[:: len(exports) // count][:count]
-    folder.mkdir()
-    build.OUT = build.work = folder
-    members = "".join(f"int a_member_with_a_long_name_{index};" for index in range(9))
-    source = "".join(f"struct type{n} {{ {members} int m{n}; }} variable{n};\n" for n in range(types))
-    build.pe("app.exe", imports | runtime, types=source)
-    return folder / "app.exe"
+def compare(title, commands, rounds, variables=None):
+    """Prints a table whose ratios are to the first command."""
+    results = measure(commands, rounds, variables)
+    first, _ = next(iter(results.values()))
+    print(f"\n| {title} | Time | Ratio | Peak memory |\n| --- | --: | --: | --: |")
+    for name, (seconds, megabytes) in results.items():
+        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / first:.1f} | {megabytes:.0f} MB |", flush=True)
 
 
-def windows(scratch, rounds, own_program):
-    lib = wheels.windows("torch", "2.14.1") / "lib"
-    plain, with_pdb = own_program or program(scratch / "plain", lib), program(scratch / "pdb", lib, types=18_000)
-    files = [module.path for module in crtcheck.check(plain, path=lib).modules]
+def windows(new_folder, options):
+    lib = workloads.windows_libtorch()
+    release = options.release or workloads.program(new_folder())
+    debug = options.debug or workloads.program(new_folder(), runtime=build.MDD)
+    with_pdb = workloads.program(new_folder(), runtime=build.MDD, types=18_000)
     dnnl = wheels.windows("torch", "2.5.1") / "lib/dnnl.lib"
     pdb_size, dnnl_size = (f"{path.stat().st_size / 1e6:.0f} MB" for path in (with_pdb.with_suffix(".pdb"), dnnl))
     commands = {
-        FLOOR: [0, sys.executable, "-c", "import click, pefile"],
-        "A program that fits": [0, CRTCHECK, plain, "--path", lib],
-        f"The same with a PDB of {pdb_size}": [0, CRTCHECK, with_pdb, "--path", lib],
-        "A Debug program": [1, CRTCHECK, program(scratch / "debug", lib, runtime=build.MDD), "--path", lib],
+        "A program that fits": [0, CRTCHECK, release, "--path", lib],
+        "A Debug program": [1, CRTCHECK, debug, "--path", lib],
+        f"A Debug program with a PDB of {pdb_size}": [1, CRTCHECK, with_pdb, "--path", lib],
+        "A program alone, traced to its release": [1, CRTCHECK, release],
         f"dnnl.lib of 2.5.1 ({dnnl_size})": [0, CRTCHECK, dnnl],
-        f"llvm-readobj on the same {len(files)} files": [0, "llvm-readobj", "--coff-imports", "--coff-exports", *files],
     }
-    compare("Windows LibTorch 2.14.1", commands, rounds, FLOOR)
+    compare("Windows LibTorch 2.14.1", FLOOR | commands, options.rounds)
 
 
-def linux(scratch, rounds):
-    torch = wheels.linux("torch", "2.13.0+cpu")
-    extension, library = scratch / "x.so", torch / "lib/libtorch_cpu.so"
-    flags = ["-std=c++20", "-shared", "-fPIC", f"-I{torch}/include", f"-L{torch}/lib"]
-    flags += [f"-Wl,--no-as-needed,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10"]
-    subprocess.run(["g++", "-xc++", "-", "-o", extension, *flags], input=EXTENSION.encode(), check=True)
+def linux(new_folder, options):
+    commands = {}
+    for version, abi in {"2.13.0+cpu": 1, "2.5.1": 0}.items():
+        torch = wheels.linux("torch", version)
+        faulty = workloads.extension(new_folder(), torch, "float*", ["torch_cpu", "c10"], abi)
+        whole = workloads.extension(new_folder(), torch, "float", ["torch_python", "torch", "torch_cpu", "c10"], abi)
+        commands[f"{version}: an extension with `data_ptr<float*>`"] = [1, CRTCHECK, faulty, "--libtorch", torch]
+        commands[f"{version}: `ldd -r` on that"] = [0, "ldd", "-r", faulty]
+        commands[f"{version}: one that links all of LibTorch"] = [0, CRTCHECK, whole, "--libtorch", torch]
+        commands[f"{version}: `ldd -r` on that one"] = [0, "ldd", "-r", whole]
+    compare("Linux", FLOOR | commands, options.rounds)
+
+
+def packed(new_folder, options):
+    archive = workloads.libtorch_zip(new_folder())
+    program = workloads.program(new_folder())
+    modules = crtcheck.check(program, libtorch=archive).modules[1:]
+    members = [Path(module.path).relative_to(archive).as_posix() for module in modules]
     commands = {
-        "lief alone": [0, sys.executable, "-c", LIEF_ALONE, library],
-        "An extension with `data_ptr<float*>`": [1, CRTCHECK, extension, "--libtorch", torch],
-        "`ldd -r` on that extension": [0, "ldd", "-r", extension],
+        f"Unpacking the {len(members)} DLLs with zipfile": [0, sys.executable, "-c", UNPACK, archive, *members],
+        "A program against the zip": [0, CRTCHECK, program, "--libtorch", archive],
     }
-    compare(f"libtorch_cpu.so 2.13.0 ({library.stat().st_size / 1e6:.0f} MB)", commands, rounds, "lief alone")
+    compare(f"A zip of LibTorch 2.14.1 ({archive.stat().st_size / 1e6:.0f} MB)", commands, options.rounds // 4 + 1)
 
 
-def chain_of_dlls(folder, count):
-    shutil.copy(FIXTURES / "app-chain.exe", folder)
-    for n in range(count):
-        following = (n + 1) % count
-        (folder / f"chain{n:05}.dll").write_bytes(patched("lib-chain.dll", b"00000.", b"%05d." % following))
-    return [folder / "app-chain.exe"], []
-
-
-def long_path(folder, count):
-    for n in range(count):
-        (folder / str(n)).mkdir()
-        for file in range(100):
-            (folder / str(n) / f"other{file}.dll").touch()
-    lib = wheels.windows("torch", "2.14.1") / "lib"
-    return [program(folder / "app", lib)], [*(folder / str(n) for n in range(count)), lib]
-
-
-def many_programs(folder, count):
-    lib = wheels.windows("torch", "2.14.1") / "lib"
-    first = program(folder / "app", lib)
-    return [shutil.copy(first, folder / f"app{n}.exe") for n in range(count)], [lib]
-
-
-def scale(scratch, rounds):
-    """In this process, since the interpreter's start would hide how the work grows."""
-    print("\n| Work | Small | Ten times as much | Ratio |\n| --- | --: | --: | --: |")
-    for what, lay_out, small in [
-        ("DLLs in a graph", chain_of_dlls, 50),
-        ("folders on PATH", long_path, 20),
-        ("programs on one LibTorch", many_programs, 10),
+def scale(new_folder, options):
+    print("\n| Work | Small | To the floor | Ten times as much | To the small one |\n| --- | --: | --: | --: | --: |")
+    for what, lay_out, count, status in [
+        ("projects in a solution, each at fault", workloads.solution, 10, 1),
+        ("files in a tree, a thousandth of them programs", workloads.tree, 20_000, 0),
+        ("programs on one LibTorch", workloads.many_programs, 50, 0),
+        ("folders on the search path", workloads.long_path, 50, 0),
+        ("DLLs in a chain", workloads.chain_of_dlls, 499, 0),
+        ("DLLs in a chain, each with one missing", workloads.chain_with_gaps, 499, 1),
+        ("ELF libraries in a chain, each with an RPATH", workloads.chain_with_rpaths, 499, 0),
+        ("objects with `data_ptr<long>`", workloads.objects_with_data_ptr, 500, 1),
     ]:
-        cases = [lay_out(Path(tempfile.mkdtemp(dir=scratch)), count) for count in (small, 10 * small)]
-        seconds, tools = [[], []], os.environ["PATH"]
-        for _ in range(rounds):
-            for times, (inputs, folders) in zip(seconds, cases, strict=True):
-                os.environ["PATH"] = os.pathsep.join(map(str, folders))
-                start = time.perf_counter()
-                assert crtcheck.check(inputs).exit_status == 0
-                times.append(time.perf_counter() - start)
-        os.environ["PATH"] = tools
-        less, more = (1000 * statistics.median(times) for times in seconds)
-        print(f"| {small} and {10 * small} {what} | {less:.0f} ms | {more:.0f} ms | {more / less:.1f} |")
+        commands = {size: [status, CRTCHECK, *lay_out(new_folder(), size)] for size in (count, 10 * count)}
+        floor, small, large = (seconds for seconds, _ in measure(FLOOR | commands, options.rounds // 4 + 1).values())
+        cells = [f"{small * 1000:,.0f} ms", f"{small / floor:.1f}", f"{large * 1000:,.0f} ms", f"{large / small:.1f}"]
+        print(f"| {count:,} {what} | {' | '.join(cells)} |", flush=True)
 
+
+def standalone(new_folder, options):
+    with Windows(shutil.which("wine64"), os.environ["CRTCHECK_WINDOWS_PYTHON"], new_folder()) as machine:
+        exe = machine.build_exe() / "crtcheck/crtcheck.exe"
+        program = options.release or workloads.program(new_folder())
+        arguments = [f"Z:{program}", "--path", f"Z:{workloads.windows_libtorch()}", "--fail-on", "never"]
+        # Wine would otherwise start and stop its server around each command.
+        server = Path(machine.wine).with_name("wineserver")
+        subprocess.run([server, "-w"], env=os.environ | machine.variables)
+        subprocess.run([server, "-p"], env=os.environ | machine.variables)
+        subprocess.run([machine.wine, "wineboot"], env=os.environ | machine.variables, stderr=subprocess.DEVNULL)
+        commands = {
+            "`python -m crtcheck`": [0, machine.wine, machine.python, "-P", "-m", "crtcheck", *arguments],
+            "`crtcheck.exe`": [0, machine.wine, exe, *arguments],
+        }
+        compare("Under Wine", commands, options.rounds, machine.variables)
+
+
+TABLES = {table.__name__: table for table in (windows, linux, packed, scale, standalone)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=TABLES, help=f"some of: {', '.join(TABLES)}")
     parser.add_argument("--rounds", type=int, default=21)
-    parser.add_argument("--program", type=Path, help="a Release program of your own, built against LibTorch 2.14.1")
-    arguments = parser.parse_args()
+    parser.add_argument("--release", type=Path, help="a Release program of your own, built against LibTorch 2.14.1")
+    parser.add_argument("--debug", type=Path, help="the same as a Debug build")
+    options = parser.parse_args()
     compileall.compile_dir(Path(crtcheck.__file__).parent, quiet=1)  # as pip does, but not for an editable install
-    with tempfile.TemporaryDirectory() as temporary:
-        windows(Path(temporary), arguments.rounds, arguments.program)
-        scale(Path(temporary), arguments.rounds)
-        linux(Path(temporary), max(arguments.rounds // 4, 1))
+    for name in options.tables:
+        with tempfile.TemporaryDirectory() as scratch:
+            TABLES[name](lambda scratch=scratch: Path(tempfile.mkdtemp(dir=scratch)), options)
