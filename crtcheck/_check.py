@@ -10,7 +10,7 @@ from crtcheck._formats.binaries import Binaries
 from crtcheck._inputs.plan import Group, Plan, useless_options
 from crtcheck._inputs.request import Request, options_of, with_libtorch_from_paths
 from crtcheck._loader.load import load
-from crtcheck._model.binary import BadZip, Kind, Unreadable
+from crtcheck._model.binary import BadZip, Kind, Rewritten, Unreadable
 from crtcheck._model.facts import Facts
 from crtcheck._model.report import Finding, Report
 from crtcheck._model.scenario import Scenario
@@ -87,4 +87,6 @@ def _judge_projects(subjects: Mapping[str, bool], options: Options, binaries: Bi
 
 
 def _facts_of(scenario: Scenario, binaries: Binaries) -> Facts:
-    return gather(scenario, load(scenario, binaries), binaries)
+    while True:
+        with contextlib.suppress(Rewritten):  # the next walk takes that file for a broken one
+            return gather(scenario, load(scenario, binaries), binaries)

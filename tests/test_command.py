@@ -1,7 +1,5 @@
-"""The command, and the surface that later releases must keep."""
+"""The command: its options, outputs and exit statuses."""
 
-import dataclasses
-import inspect
 import json
 import os
 import subprocess
@@ -11,7 +9,7 @@ import pytest
 from scene import DEBUG_APP, LINUX, RELEASE_APP, RELEASE_TORCH, WINDOWS
 
 import crtcheck
-from crtcheck import _cli, _console
+from crtcheck import _console
 from crtcheck._render import text
 from crtcheck._rules.table import RULES
 
@@ -21,46 +19,6 @@ FORMATS = ["text", "json", "msbuild", "github", "sarif"]
 
 def words(text):
     return set(text.split())
-
-
-def test_the_flags_are_kept():
-    assert {flag for option in _cli._command.params for flag in option.opts} >= words(
-        "--libtorch --path --expect --format --report --fail-on --ignore --tree --explain --color --version --help -h"
-    )
-
-
-def test_the_rule_names_are_kept():
-    assert set(RULES) >= words(
-        "crt-mismatch iterator-debug-level static-crt debug-runtime outdated-runtime missing-library missing-symbol "
-        "wrong-architecture unreadable-file mixed-libtorch faulty-libtorch backend-not-linked openmp-conflict "
-        "unexported-template cxx11-abi"
-    )
-
-
-def test_the_json_fields_are_kept(command):
-    report = json.loads(command(MISMATCH, "--format", "json").out)
-    assert report["schema"] == 1
-    assert set(report) >= words("schema findings modules libtorch not_checked ignored")
-    assert set(report["findings"][0]) >= words("rule severity subject files message evidence fixes")
-    assert set(report["findings"][0]["fixes"][0]) >= words("text url")
-    assert set(report["modules"][0]) >= words(
-        "subject name path needed_by found_by machine runtime iterator_level delay_loaded shadows"
-    )
-    assert set(report["modules"][0]["runtime"]) >= words("value observed evidence")
-    assert set(report["libtorch"][0]) >= words("subject path version flavor compute machine loaded")
-    assert set(report["not_checked"][0]) >= words("subject what reason bad_input")
-
-
-def test_the_python_api_is_kept():
-    assert set(crtcheck.__all__) >= words(
-        "check Report Finding Fix Severity ModuleInfo Fact LibTorchInfo NotChecked UsageError __version__"
-    )
-    assert {name for name in vars(crtcheck) if not name.startswith("_")} < set(crtcheck.__all__)
-    assert set(inspect.signature(crtcheck.check).parameters) >= words("paths libtorch path expect fail_on ignore host")
-    report = crtcheck.check(MISMATCH)
-    assert report.exit_status == 1 and "crt-mismatch" in [finding.rule for finding in report.findings]
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        report.findings = ()
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,15 @@ _SWITCH_BY_LIBRARY = {"msvcrt": "/MD", "msvcrtd": "/MDd", "libcmt": "/MT", "libc
 _GENERATION_BY_MSC_VER = {"1600": 100, "1700": 110, "1800": 120}
 _MINGW_DLLS = ("libstdc++", "libgcc_s", "libc++", "libwinpthread")
 _GNU_LINKER = 2
+_DELPHI_LINKER = (2, 25)
 _CHEAP_TO_SCAN = 16 << 20
 
 
 def of_image(binary: Binary, pdb: Pdb | None, has: Literals) -> Runtime | None:
     """None for an image without a C runtime."""
     libraries = binary.libraries
-    if binary.linker[0] == _GNU_LINKER or any(name.startswith(_MINGW_DLLS) for name in libraries):
+    has_gnu_linker = binary.linker[0] == _GNU_LINKER and binary.linker != _DELPHI_LINKER
+    if has_gnu_linker or any(name.startswith(_MINGW_DLLS) for name in libraries):
         return Runtime(name="MinGW", evidence="GNU linker or runtime")
     if runtime := _dynamic(binary) or _static(binary, pdb, has):
         return runtime

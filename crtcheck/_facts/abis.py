@@ -7,7 +7,6 @@ from crtcheck._abi import inspection
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import identity, late_loads, names
 from crtcheck._model.abi import Abi
-from crtcheck._model.binary import Unreadable
 from crtcheck._model.facts import Crossing
 from crtcheck._model.graph import Edge, Graph, Module, Role
 
@@ -20,10 +19,7 @@ def of_modules(graph: Graph, binaries: Binaries) -> dict[Module, Abi]:
         if module.role in (Role.RUNTIME, Role.SYSTEM) or late_loads.is_part_of(_parents_name(module), module.name):
             continue
         abi_of = identity.abi_of if names.is_library(module.name) and module.binary.is_image else inspection.abi_of
-        try:
-            abis[module] = abi_of(module.binary, binaries, with_pdb=module in worth_a_pdb)
-        except Unreadable as fault:
-            raise Unreadable(f"needs {module.path}, which {fault}") from None
+        abis[module] = abi_of(module.binary, binaries, with_pdb=module in worth_a_pdb)
     return abis
 
 

@@ -28,6 +28,7 @@ class Environment:
     variables: Mapping[str, str] = field(default_factory=dict)  # by upper-case name
     machine: str = "x64"
     windows_folder: Path | None = None  # None off Windows
+    code_page: str | None = None  # Windows' ANSI one, as in "cp1252"
     linux_root: Path | None = None  # None off Linux
     is_32_bit_process: bool = False
     python_folders: tuple[Path, ...] = ()  # where this interpreter finds packages
@@ -53,9 +54,13 @@ def flaw_of(entry: str) -> str:
 def read_environment() -> Environment:
     variables = {name.upper(): value for name, value in os.environ.items()}
     windows_folder = None
+    code_page = None
     if sys.platform == "win32":
+        import locale
+
         machine = variables.get("PROCESSOR_ARCHITEW6432") or variables.get("PROCESSOR_ARCHITECTURE", "AMD64")
         windows_folder = Path(variables.get("SYSTEMROOT", r"C:\Windows"))
+        code_page = locale.getencoding()
     else:
         machine = os.uname().machine
     return Environment(
@@ -63,6 +68,7 @@ def read_environment() -> Environment:
         variables=variables,
         machine=_MACHINES.get(machine.lower(), machine.lower()),
         windows_folder=windows_folder,
+        code_page=code_page,
         linux_root=Path("/") if sys.platform == "linux" else None,
         is_32_bit_process=sys.maxsize < 1 << 32,
         python_folders=tuple(Path(entry) for entry in sys.path if entry.endswith("-packages")),

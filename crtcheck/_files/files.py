@@ -11,7 +11,7 @@ from crtcheck._files.disk import Disk
 from crtcheck._files.environment import Environment
 from crtcheck._files.window import Window
 from crtcheck._model import limits
-from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.binary import PastLimit, Unreadable, never_finished
 from crtcheck._model.graph import Folder, Listing, Origin
 
 if TYPE_CHECKING:
@@ -156,7 +156,10 @@ class Files:
             content = window.read(0, window.size)
         from json import detect_encoding
 
-        return content.decode(detect_encoding(content), errors="replace")
+        text = content.decode(detect_encoding(content), errors="replace")
+        if text.endswith("\0"):
+            raise never_finished()
+        return text
 
     def text_or_nothing(self, path: Path) -> str:
         try:

@@ -4,7 +4,7 @@ import struct
 from typing import Any, Protocol
 
 from crtcheck._model import limits
-from crtcheck._model.binary import PastLimit, Unreadable, damaged
+from crtcheck._model.binary import PastLimit, Unreadable, damaged, never_finished
 
 _PAGE = 1 << 16
 
@@ -29,6 +29,18 @@ class Window:
             raise damaged("a table has a negative size")
         if offset + size > self.size:
             raise Unreadable(f"is truncated: it has {self.size:,} bytes and needs at least {offset + size:,}")
+
+    def require_written(self, offset: int) -> None:
+        """For a place from which no whole file has only zeros. A copy gets its full length before its content."""
+        self.require(offset, 0)
+        size = 64
+        while offset < self.size:
+            chunk = self.at_most(offset, size)
+            if chunk.count(0) < len(chunk):
+                return
+            offset += size
+            size = _PAGE
+        raise never_finished()
 
     def read(self, offset: int, size: int) -> bytes:
         self.require(offset, size)

@@ -122,8 +122,10 @@ class Zip:
             _require_readable(member)
             name = member.filename.replace("\\", "/")  # as PowerShell writes them
             parts = [part for part in name.split("/") if part not in ("", ".")]
-            if name.startswith("/") or ".." in parts or name[1:2] == ":" or len(parts) > limits.PROJECT_NESTING:
-                raise damaged(f"the name of its member {name[:200]} leads outside it, or too deep")
+            if name.startswith("/") or ".." in parts or name[1:2] == ":":
+                raise damaged(f"the name of its member {name[:200]} leads outside it")
+            if len(parts) > limits.NESTING:
+                raise PastLimit(limits.NESTING, "levels of nesting")
             if parts and not name.endswith("/"):
                 self._members["/".join(parts)] = member
                 self._add_to_folders(parts)

@@ -38,6 +38,7 @@ def read(window: Window, path: Path) -> Binary:
             elif member_format is Format.BITCODE:
                 bitcode.append(name)
             elif member.at_most(0, 2) == b"\0\0":  # an object for no machine, as in oldnames.lib
+                member.require_written(0)
                 machines.append("any")
         except Unreadable as fault:
             raise Unreadable(f"has a member, {name}, that {fault}") from None

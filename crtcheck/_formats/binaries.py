@@ -14,7 +14,17 @@ from crtcheck._files.files import Files
 from crtcheck._files.window import Window
 from crtcheck._formats import constants, signatures
 from crtcheck._formats.signatures import Format
-from crtcheck._model.binary import Binary, Kind, ObjectSymbols, Pdb, PdbReference, System, Unreadable, damaged
+from crtcheck._model.binary import (
+    Binary,
+    Kind,
+    ObjectSymbols,
+    Pdb,
+    PdbReference,
+    Rewritten,
+    System,
+    Unreadable,
+    damaged,
+)
 
 _Answer = TypeVar("_Answer")
 
@@ -89,13 +99,23 @@ class Binaries:
         wanted = tuple(needles)
 
         def search() -> constants.Match | None:
-            with self._open(binary.path) as window:
-                return constants.find(window, binary.constants, wanted)
+            try:
+                with self._open(binary.path) as window:
+                    return constants.find(window, binary.constants, wanted)
+            except Unreadable:
+                raise self._no_longer_whole(binary.path) from None
 
         return self.remembered((binary.path, wanted), search)
 
     def has_constant(self, binary: Binary, needles: Iterable[bytes]) -> bool:
         return self.find_constant(binary, needles) is not None
+
+    def _no_longer_whole(self, path: Path) -> Unreadable:
+        """The fault to raise. From now on `read` raises too, so that another try gets past this file."""
+        real_path = self.files.real_path(path)
+        was_known = isinstance(self._outcomes.get(real_path), Unreadable)
+        fault = self._outcomes[real_path] = Unreadable("changed while it was read")
+        return fault if was_known else Rewritten(str(fault))
 
     def _first_pdb(self, binary: Binary, reference: PdbReference) -> Pdb | Unreadable | None:
         first_fault = None

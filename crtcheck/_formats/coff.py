@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from crtcheck._files.window import Window, name_in
 from crtcheck._formats.names import decode
 from crtcheck._formats.signatures import ANONYMOUS_COFF, COFF_MACHINES
-from crtcheck._model.binary import ObjectSymbols, Unit, damaged
+from crtcheck._model.binary import ObjectSymbols, Unit, damaged, never_finished
 
 _BIGOBJ_CLASS = bytes.fromhex("c7a1bad1")
 _EXTERNAL = 2
@@ -46,6 +46,12 @@ class _Object:
         strings_size = window.unpack("<I", strings_at)[0] if symbols_at else 0
         self._strings = window.part(strings_at, strings_size)
         self._sections = window.part(header_size, _SECTION.size * section_count)
+        if window.size > header_size + 4:
+            window.require_written(header_size)
+        if strings_size > 4:
+            self._strings.require_written(strings_size - 2)
+        elif any(not any(name[:4]) for name, _, _, _ in self._records()):  # cvtres gives an empty table the size 0
+            raise never_finished()
 
     def section(self, name: bytes) -> bytes:
         """The content of the first section of this name."""
@@ -65,11 +71,8 @@ class _Object:
     def external_symbols(self) -> Iterator[tuple[bytes, bool]]:
         """Each name, and whether the object defines it."""
         strings = self._strings.read(0, self._strings.size)
-        records = self._record.iter_unpack(self._symbols.read(0, self._symbols.size))
         budget = 8 * self._window.size
-        for inline_name, value, section, storage, auxiliary_count in records:
-            for _ in range(auxiliary_count):
-                next(records, None)
+        for inline_name, value, section, storage in self._records():
             if storage != _EXTERNAL:
                 continue
             if any(inline_name[:4]):
@@ -81,6 +84,14 @@ class _Object:
                 raise damaged("its symbol names overlap")
             yield name, bool(section or value)
 
+    def _records(self) -> Iterator[tuple[bytes, int, int, int]]:
+        """Each symbol's name or the offset of that, its value, its section and its storage class."""
+        records = self._record.iter_unpack(self._symbols.read(0, self._symbols.size))
+        for name, value, section, storage, auxiliary_count in records:
+            for _ in range(auxiliary_count):
+                next(records, None)
+            yield name, value, section, storage
+
 
 def imported_dll(window: Window) -> str | None:
     """The DLL that a member of an import library stands for, if this is such a member."""
@@ -88,6 +99,7 @@ def imported_dll(window: Window) -> str | None:
     if not head.startswith(ANONYMOUS_COFF + b"\0\0"):
         return None
     names = window.read(20, int.from_bytes(head[12:16], "little"))
+    window.require_written(window.size - 2)
     symbol = name_in(names, 0)
     return decode(name_in(names, len(symbol) + 1))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from crtcheck._abi.runtime_dlls import runtime_dll
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
-from crtcheck._model.binary import Binary, Import, Unreadable
+from crtcheck._model.binary import Binary, Import, PastLimit, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Copy, Folder, Module, Origin, Role, Unchecked
 from crtcheck._model.scenario import Route, Scenario
@@ -43,6 +43,8 @@ def search(entry: Import, importer: Module, scenario: Scenario, binaries: Binari
     copies = (_open(copy, importer, scenario, binaries) for copy in _copies(file_name, folders, scenario, binaries))
     rejected = []
     for copy in copies:
+        if copy.is_past_a_limit:
+            return _not_read(copy, entry.delayed or importer.delayed)
         if not copy.module:
             return Outcome(route=route, rejected=(copy,), is_cut_short=True, unchecked=unchecked)
         if not copy.module.binary.runs_on(scenario.machine):
@@ -53,6 +55,14 @@ def search(entry: Import, importer: Module, scenario: Scenario, binaries: Binari
             module = dataclasses.replace(module, shadowed=tuple(itertools.islice(copies, _MOST_SHADOWED)))
         return Outcome(route=route, module=module, unchecked=unchecked)
     return Outcome(route=route, rejected=tuple(rejected), unchecked=unchecked)
+
+
+def _not_read(copy: Copy, delayed: bool) -> Outcome:
+    """Without a library that it needs at its start, nothing can be said of the input."""
+    if not delayed:
+        raise Unreadable(f"needs {copy.path}, which {copy.fault}")
+    unchecked = Unchecked(what=str(copy.path), reason=f"it {copy.fault}")
+    return Outcome(route=Route(supplied=True), unchecked=(unchecked,))
 
 
 def _copies(name: str, folders: Sequence[Folder], scenario: Scenario, binaries: Binaries) -> Iterator[Copy]:
@@ -90,7 +100,7 @@ def _open(copy: Copy, importer: Module, scenario: Scenario, binaries: Binaries) 
     try:
         binary = binaries.read(copy.path)
     except Unreadable as fault:
-        return dataclasses.replace(copy, fault=str(fault))
+        return dataclasses.replace(copy, fault=str(fault), is_past_a_limit=isinstance(fault, PastLimit))
     if binary.system is not scenario.root.system or not binary.is_image:
         return dataclasses.replace(copy, fault=f"is not a {scenario.habits.library_noun}")
     role = _role(binary, copy.folder, importer, scenario)

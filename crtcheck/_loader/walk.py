@@ -89,6 +89,8 @@ class _Walk:
             self._follow(importer, entry, forwards, delayed=queue is self._delayed)
 
     def _follow(self, importer: Module, entry: Import, forwards: int, *, delayed: bool) -> None:
+        if not entry.library.isascii() and self._scenario.habits.uses_code_pages and importer.binary.is_image:
+            entry = self._decoded(entry, importer, delayed=delayed)
         outcome = self._find(entry, importer, delayed=delayed)
         if not outcome.module:
             edge = Edge(
@@ -113,6 +115,14 @@ class _Walk:
         self._edges.append(edge)
         for forwarded in bound.forwarded:
             self._queue(importer, dataclasses.replace(forwarded, delayed=delayed), forwards + 1)
+
+    def _decoded(self, entry: Import, importer: Module, *, delayed: bool) -> Import:
+        from crtcheck._loader.code_pages import as_windows_reads
+
+        folders = self._scenario.route(entry.library, importer, delayed).folders
+        name, assumptions = as_windows_reads(entry.library, folders, self._binaries.files.environment.code_page)
+        self._unchecked += assumptions
+        return dataclasses.replace(entry, library=name)
 
     def _find(self, entry: Import, importer: Module, *, delayed: bool) -> Outcome:
         name = entry.library

@@ -20,6 +20,10 @@ class PastLimit(Unreadable):
         super().__init__(f"is past the limit of {limit:,} {what}")
 
 
+class Rewritten(Unreadable):
+    """A file that was whole at first is no longer so, as when a build is at work on it."""
+
+
 class BadZip(Exception):
     """A member cannot be unpacked. Unlike `Unreadable`, it is no fault of the member, so it ends the check."""
 
@@ -30,6 +34,10 @@ class BadZip(Exception):
 
 def damaged(detail: str) -> Unreadable:
     return Unreadable(f"is damaged: {detail}")
+
+
+def never_finished() -> Unreadable:
+    return damaged("it ends in zeros, as when copying or unpacking is interrupted")
 
 
 class System(StrEnum):

@@ -129,6 +129,7 @@ class Copy:
     folder: Folder
     module: Module | None = None
     fault: str = ""  # without a module: why the file cannot be read
+    is_past_a_limit: bool = False  # so the fault is crtcheck's, and the loader may well take the file
 
 
 @frozen

@@ -36,6 +36,7 @@ class Habits:
     """How a system's loader treats the files that it meets."""
 
     ignores_case: bool
+    uses_code_pages: bool  # for the names of libraries
     follows_system_libraries: bool
     repeats_failed_searches: bool  # each importer has a search order of its own
     library_noun: str

@@ -67,7 +67,8 @@ def _lines(report: Report, tree: bool) -> Iterator[_Line]:
     footer = [_Line(text=remark, hang=2) for remark in remarks]
     if problems:
         yield from footer
-        yield _Line(text=summary.counts(report) + (". Start with the first:" if len(problems) > 1 else ":"))
+        lead = "Start with the first" if len(problems) > 1 else "What to do"
+        yield _Line(text=f"{summary.counts(report)}. {lead}:")
         yield from _fixes(problems[0].fixes[:1])
     elif verdict := summary.verdict(report):
         label = "ok" if report.exit_status == 0 else "the other inputs"

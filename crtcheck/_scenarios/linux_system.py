@@ -23,6 +23,7 @@ _DEEPEST_INCLUDE = 4
 
 HABITS = Habits(
     ignores_case=False,
+    uses_code_pages=False,
     follows_system_libraries=True,
     repeats_failed_searches=True,
     library_noun="Linux shared library",

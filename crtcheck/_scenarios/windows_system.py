@@ -30,6 +30,7 @@ def _is_windows_own(binary: Binary, folder: Folder, importer: Module | None) -> 
 
 HABITS = Habits(
     ignores_case=True,
+    uses_code_pages=True,
     follows_system_libraries=False,
     repeats_failed_searches=False,
     library_noun="DLL",

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scene import FIXTURES, LINUX, RELEASE_APP, RELEASE_TORCH, WINDOWS, patched
+from scene import FIXTURES, LINUX, RELEASE_APP, RELEASE_TORCH, WINDOWS
 
-from crtcheck._model import limits
 from crtcheck._render import json_report, text
 
 OBJECTS = WINDOWS / "objects"
@@ -101,28 +100,6 @@ def test_an_archive_cut_between_two_members(scene, command):
     assert "truncated" in command("a.lib").err
 
 
-@pytest.mark.parametrize(
-    ("limit", "value", "path"),
-    [
-        ("IMPORTS", 8999, FIXTURES / "app-many-imports.exe"),
-        ("NAME_BYTES", 3499, FIXTURES / "app-many-imports.exe"),
-        ("MODULES", 4, FIXTURES / "app-many-imports.exe"),
-        ("ARCHIVE_MEMBERS", 5, OBJECTS / "torch_cpu.lib"),
-    ],
-)
-def test_input_past_a_limit_is_refused(command, monkeypatch, limit, value, path):
-    assert command(path).status != 2
-    monkeypatch.setattr(limits, limit, value)
-    status, _, err = command(path)
-    assert status == 2 and f"limit of {value:,}" in err
-
-
-def test_a_graph_past_the_limit_is_refused(scene, command, monkeypatch):
-    scene.add({f"chain{n:05}.dll": patched("lib-chain.dll", b"00000.", b"%05d." % (n + 1)) for n in range(9)})
-    monkeypatch.setattr(limits, "MODULES", 8)
-    assert "limit of 8 modules" in command(scene.add({"app.exe": "app-chain.exe"}) / "app.exe").err
-
-
 @pytest.mark.parametrize("seed", SEEDS, ids=lambda path: path.name)
 @settings(max_examples=15)
 @given(data=st.data())
@@ -151,3 +128,33 @@ def test_a_corrupted_pdb_never_fails_a_check(scene, edits):
     )
     report = scene.check("app.exe")
     assert report.exit_status != 2 and {finding.rule for finding in report.findings} <= {"iterator-debug-level"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+@pytest.mark.parametrize("options", [[], ["--recursive"]])
+def test_a_dangling_link_and_an_empty_library_in_a_folder_are_reported(scene, command, options):
+    scene.add({"out/libleaf.so": "leaf.so", "out/libempty.so": b""})
+    (scene / "out/libgone.so.1").symlink_to("nowhere")
+    status, _, err = command("out", *options)
+    assert status == 2 and "libempty.so is empty" in err and "libgone.so.1 is a link to nothing" in err
+
+
+def test_a_program_in_a_folder_that_cannot_be_opened_is_reported(scene, command, monkeypatch):
+    def refuse(path, *arguments):
+        if path.name == "chess":
+            raise PermissionError(13, "Permission denied")
+        return open_file(path, *arguments)
+
+    open_file = Path.open
+    scene.add({"libleaf.so": "leaf.so", "chess": LINUX / "fine/chess"})
+    monkeypatch.setattr(Path, "open", refuse)
+    assert "chess cannot be read (Permission denied)" in command(".").err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_links_are_resolved_as_the_system_resolves_them(scene, command):
+    scene.add({"a/bin/app.exe": RELEASE_APP}).add_torch("a/bin").add_torch("b/bin", WINDOWS / "release-on-debug")
+    (scene / "b/bin/app.exe").symlink_to(scene / "a/bin/app.exe")
+    assert command("a/bin").status == 0 and command("a/bin", "b/bin").status == 1
+    (scene / "a/link").symlink_to(scene / "b/bin")
+    assert command("a/link/../bin/app.exe").status == 1

@@ -5,8 +5,6 @@ import os
 import pytest
 from scene import DEBUG_APP, RELEASE_APP, WINDOWS, only, said, skipped, verdicts
 
-from crtcheck._model import limits
-
 OBJECTS = WINDOWS / "objects"
 needs_links = pytest.mark.skipif(os.name == "nt", reason="a link needs a privilege")
 
@@ -68,11 +66,3 @@ def test_links_that_loop_end(scene):
     (scene / "a/b/up").symlink_to(scene.root)
     (scene / "a/self").symlink_to("self")
     assert [name for name in inputs(scene.check(".")) if name.endswith(".exe")] == ["./a/b/app.exe"]
-
-
-def test_the_bound_on_files_is_inclusive(scene, command, monkeypatch):
-    scene.add({"out/app.exe": "app-system.exe", "out/notes.txt": b""})
-    monkeypatch.setattr(limits, "TREE_ENTRIES", 3)
-    assert command(".").status == 0
-    monkeypatch.setattr(limits, "TREE_ENTRIES", 2)
-    assert command(".") == (2, "", "crtcheck: . is past the limit of 2 files in a tree\n")

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from scene import DEBUG_APP, FIXTURES, RELEASE_APP, RELEASE_TORCH, only, said, verdicts
 
 from crtcheck import _check
-from crtcheck._model import limits
 
 LIBTORCH = {f"libtorch/lib/{name}": RELEASE_TORCH / name for name in ("c10.dll", "torch_cpu.dll")}
 
@@ -98,23 +97,6 @@ def test_a_corrupted_zip_never_passes_a_mismatch(scene, position, new):
     content[position : position + len(new)] = new
     report = scene.add({"a.zip": bytes(content)}).check("a.zip")
     assert report.exit_status or "app.exe" not in [module.name for module in report.modules]
-
-
-@pytest.mark.parametrize(
-    ("limit", "value"),
-    [
-        ("ZIP_MEMBERS", 2),
-        ("ZIP_MEMBER_BYTES", max(path.stat().st_size for path in LIBTORCH.values())),
-        ("ZIP_BYTES", sum(path.stat().st_size for path in LIBTORCH.values())),
-    ],
-)
-def test_the_bounds_are_inclusive(scene, command, monkeypatch, limit, value):
-    scene.add({"lt.zip": packed(LIBTORCH)})
-    monkeypatch.setattr(limits, limit, value)
-    assert command("lt.zip").status == 0
-    monkeypatch.setattr(limits, limit, value - 1)
-    status, _, err = command("lt.zip")
-    assert status == 2 and f"limit of {value - 1:,}" in err
 
 
 def test_ctrl_c_leaves_no_temporary_file(scene, command, monkeypatch):

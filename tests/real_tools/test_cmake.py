@@ -26,12 +26,20 @@ add_custom_command(TARGET chess POST_BUILD
 CONFIG = b'file(GLOB TORCH_LIBRARIES "${CMAKE_CURRENT_LIST_DIR}/../../../lib/*.so")'
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config"])
+@pytest.mark.parametrize(
+    ("generator", "snippets"),
+    [
+        ("Ninja", "samples/integration"),
+        ("Ninja Multi-Config", "samples/integration"),
+        ("Ninja", "tests/released/1.0.0"),
+    ],
+)
 @pytest.mark.parametrize(
     ("copied", "status", "words"), [("fine", 0, "no problem"), ("cxx11-on-pre-cxx11", 1, "cxx11-abi")]
 )
-def test_the_check_runs_after_the_libraries_are_copied(scene, tool, generator, copied, status, words):
-    scene.add({"CMakeLists.txt": PROJECT.encode(), "my torch/share/cmake/Torch/TorchConfig.cmake": CONFIG})
+def test_the_check_runs_after_the_libraries_are_copied(scene, tool, generator, snippets, copied, status, words):
+    project = PROJECT.replace("samples/integration", snippets).encode()
+    scene.add({"CMakeLists.txt": project, "my torch/share/cmake/Torch/TorchConfig.cmake": CONFIG})
     scene.add_torch("my torch/lib", LINUX / "fine").add_torch("copy", LINUX / copied)
     settings = [
         f"-DCMAKE_PREFIX_PATH={scene / 'my torch'}",

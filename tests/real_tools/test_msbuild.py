@@ -15,10 +15,10 @@ URL = "https://download.pytorch.org/libtorch/cpu/libtorch-win-shared-with-deps-d
 
 @pytest.fixture
 def msbuild(scene, dotnet):
-    def build(program, *properties, event=None, kind="Application", more="", libtorch="my out"):
+    def build(program, *properties, event=None, kind="Application", more="", libtorch="my out", snippets=SNIPPETS):
         """The exit status, and the errors and the warnings as the Error List gets them."""
         step = f"<Exec Command={quoteattr(event)} />" if event else ""
-        targets = "" if event else f"<Import Project={quoteattr(str(SNIPPETS / 'Directory.Build.targets'))} />"
+        targets = "" if event else f"<Import Project={quoteattr(str(snippets / 'Directory.Build.targets'))} />"
         project = f"""<Project DefaultTargets="Build">
           <PropertyGroup>
             <Configuration>Debug</Configuration>
@@ -46,6 +46,12 @@ def test_a_mismatch_is_an_error_with_its_url_and_a_clean_build_is_silent(msbuild
     assert (status, warnings) == (1, [])
     assert "app.exe : error crt-mismatch: app.exe is a Debug build" in errors[0] and URL in errors[0]
     assert msbuild(RELEASE_APP, event=event) == (0, [], [])
+
+
+def test_the_targets_that_users_copied_from_the_first_release_still_work(msbuild):
+    snippets = ROOT / "tests/released/1.0.0"
+    assert "error crt-mismatch" in msbuild(DEBUG_APP, snippets=snippets)[1][0]
+    assert msbuild(RELEASE_APP, snippets=snippets) == (0, [], [])
 
 
 def test_a_failed_check_leaves_the_project_unbuilt(scene, msbuild):
@@ -87,6 +93,11 @@ def test_a_name_in_a_file_is_no_build_error(msbuild, name, warnings):
     program = patched("app-placeholders.exe", b"D" * 200, b"x: error C1: y\nerror: z\na:1:2: error: b.dll")
     outcome = msbuild(program, event=f'crtcheck --format {name} --tree --fail-on never "$(TargetPath)"')
     assert (outcome[0], outcome[1], len(outcome[2])) == (0, [], warnings)
+
+
+def test_a_cpp_name_keeps_its_colons_and_is_no_build_error(msbuild):
+    program = patched("app-placeholders.exe", b"D" * 200, b"c10::Warning::warn at::Error::what.dll")
+    assert msbuild(program, event='crtcheck --tree --fail-on never "$(TargetPath)"') == (0, [], [])
 
 
 def test_a_real_anycpu_assembly_fits_any_machine(scene, tool):

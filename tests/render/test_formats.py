@@ -11,7 +11,7 @@ from scene import DEBUG_APP, RELEASE_APP, WINDOWS, Scene, patched
 MISMATCH, WARNING = WINDOWS / "release-on-debug/MyChessCpp.exe", WINDOWS / "static-runtime/MyChessCpp.exe"
 URL = "https://download.pytorch.org/libtorch/cpu/libtorch-win-shared-with-deps-2.5.1%2Bcpu.zip"
 # Wider than MSBuild's own patterns, which tests/real_tools/test_msbuild.py runs for real.
-DIAGNOSTIC = re.compile(r"(?:^|[\s:])(error|warning)(?: \s*[^: ]*)?\s*:", re.IGNORECASE)
+DIAGNOSTIC = re.compile(r"(?:^|\s|(?<![a-z]\w:)(?<![a-z]\w\w:):)(error|warning)(?: \s*[^: ]*)?\s*:", re.IGNORECASE)
 PIECES = [
     "\n",
     "\r",
@@ -29,6 +29,7 @@ PIECES += [
     "error",
     " Warning ",
     "C1",
+    " c10::",
     ":",
     " ",
     "[x](http://e.test)",
@@ -106,6 +107,12 @@ def test_names_from_a_file_stay_text_in_every_format(scene, command, dll, symbol
         r"\\.|\*\*(Fix|Or):\*\*|^#+ (crtcheck|Error).*", "", (scene / "summary.md").read_text("utf-8"), flags=re.M
     )
     assert not re.search(r"[\[\]<>`*|]|^#|://|@a", unescaped, re.MULTILINE)
+
+
+def test_colons_stay_plain_where_they_make_no_diagnostic(scene, command):
+    scene.add({"app.exe": patched("app-placeholders.exe", b"D" * 200, b"c10::Warning::warn.dll")})
+    assert "c10::Warning::warn.dll" in command("app.exe").out
+    assert r"\x3a" not in command("app.exe").out + command(MISMATCH, "--tree").out
 
 
 @pytest.mark.parametrize("name", ["msbuild", "github"])

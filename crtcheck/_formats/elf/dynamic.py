@@ -60,13 +60,16 @@ class Dynamic:
         return self.outline.at(self.values[tag])
 
     def name(self, offset: int) -> str:
-        return self.names([offset])[0]
+        """It may be empty, as a RUNPATH is."""
+        return self.names([offset])[0] if name_in(self.strings, offset) else ""
 
     def names(self, offsets: Iterable[int]) -> list[str]:
         """They are decoded in one piece, since a library may need thousands."""
         found = []
         for offset in offsets:
             name = name_in(self.strings, offset)
+            if not name:
+                raise damaged("a name in its tables is blank")
             self._name_budget -= len(name)
             if self._name_budget < 0:
                 raise damaged("its symbol names overlap")

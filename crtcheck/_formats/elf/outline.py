@@ -36,6 +36,9 @@ class Outline:
             section_count = window.unpack(section.format, sections_at)[3]
         self._sections = self._table(section, sections_at, section_size, section_count if sections_at else 0)
         self._require_whole()
+        if len(self._sections) > 1:  # their table mostly ends the file, and each has a size or an alignment
+            size_at = 32 if self.is_64_bit else 20
+            window.require_written(sections_at + (len(self._sections) - 1) * section_size + size_at)
 
     def layout(self, for_32_bit: str, for_64_bit: str) -> struct.Struct:
         return struct.Struct(self.order + (for_64_bit if self.is_64_bit else for_32_bit))

@@ -32,6 +32,8 @@ class _ExportTable:
             raise PastLimit(limits.IMPORTS, "exports")
         self._functions = numbers(sections.read(functions_at, 4 * function_count), "<I")
         self._names = numbers(sections.read(names_at, 4 * name_count), "<I")  # their addresses, sorted by their texts
+        if self._names:
+            sections.require_written(self._names[-1])
         span = _span(self._names, self._directory, sections)
         self._base = span.start
         self._text = sections.read(span.start, len(span))
@@ -108,6 +110,6 @@ def _span(names: Sequence[int], directory: range, sections: Sections) -> range:
 
 def _short_name(sections: Sections, address: int) -> str:
     name = sections.name(address)
-    if len(name) > _LONGEST_FORWARDED_NAME:
+    if not 0 < len(name) <= _LONGEST_FORWARDED_NAME:
         raise damaged("a forwarded export has no proper name")
     return decode(name)

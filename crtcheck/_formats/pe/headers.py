@@ -36,8 +36,6 @@ class Headers:
         optional = self._parsed.OPTIONAL_HEADER
         self.machine: int = header.Machine
         self.is_dll: bool = header.IMAGE_FILE_DLL
-        self.symbol_table: int = header.PointerToSymbolTable
-        self.symbol_count: int = header.NumberOfSymbols
         self.is_64_bit: bool = optional.Magic == pefile.OPTIONAL_HEADER_MAGIC_PE_PLUS
         self.base: int = optional.ImageBase
         self.linker: tuple[int, int] = (optional.MajorLinkerVersion, optional.MinorLinkerVersion)
@@ -68,6 +66,8 @@ def _parse(window: Window) -> Any:
     if signature != b"PE\0\0":
         raise damaged("it starts like a Windows program, but has no PE header")
     window.require(start + 24 + optional_size, 40 * section_count)
+    if section_count:
+        window.require_written(start + 24 + optional_size + 40 * section_count)
     try:
         parsed = pefile.PE(data=_Sliceable(window), fast_load=True)
     except Exception as error:  # pefile lets struct's and its own errors through alike

@@ -9,6 +9,7 @@ from crtcheck._formats.pe.exports import read_exports
 from crtcheck._formats.pe.headers import Headers
 from crtcheck._formats.pe.imports import read_imports
 from crtcheck._formats.pe.sections import Directory, Sections
+from crtcheck._formats.pe.wholeness import require_whole
 from crtcheck._formats.signatures import COFF_MACHINES
 from crtcheck._model.binary import Binary, Kind, PdbReference, System
 
@@ -20,7 +21,7 @@ _HYBRID_METADATA_OFFSET = 200
 
 def read(window: Window, path: Path) -> Binary:
     headers = Headers(window)
-    _require_whole(headers)
+    require_whole(headers.sections)
     exports, forwarders = read_exports(headers.sections)
     is_runtime = path.name.lower().startswith(("msvcp", "vcruntime"))
     return Binary(
@@ -37,19 +38,6 @@ def read(window: Window, path: Path) -> Binary:
         pdb=_pdb_reference(headers.sections),
         is_managed=headers.sections.directory(Directory.CLR).start > 0,
     )
-
-
-def _require_whole(headers: Headers) -> None:
-    """pefile reads half a DLL without complaint, as one that imports nothing."""
-    window = headers.sections.window
-    window.require(0, headers.sections.end)
-    # Tools remove a signature or MinGW's symbols and leave the pointer behind, so only half of one is a fault.
-    signature = headers.sections.directory(Directory.SIGNATURE)
-    if 0 < signature.start < window.size:
-        window.require(signature.start, len(signature))
-    if headers.symbol_count and 0 < headers.symbol_table < window.size:
-        strings = headers.symbol_table + 18 * headers.symbol_count
-        window.require(strings, window.unpack("<I", strings)[0])
 
 
 def _machine(headers: Headers) -> str:

@@ -39,6 +39,8 @@ class _ImportReader:
         address = self._sections.directory(Directory.IMPORTS).start
         while address:
             lookup_table, name, address_table = self._sections.unpack("<I8xII", address)
+            if lookup_table and not (name and address_table):
+                self._sections.require_written(address + 16)
             if not (name and address_table):
                 return
             yield self._read(name, lookup_table or address_table, bias=0, delayed=False)
@@ -68,13 +70,21 @@ class _ImportReader:
                 addresses, page = self._sections.page(value - bias)
             start = value - bias - addresses.start
             symbol = name_in(page, start + 2)
+            if not symbol:
+                self._sections.require_written(value - bias + 2)
             self._name_budget -= len(symbol)
             if self._name_budget < 0:
                 raise damaged("its import names overlap")
             symbols.append(decode(symbol))
             hints.append(page[start] | page[start + 1] << 8)
-        library = decode(self._sections.name(name)) if symbols else ""
+        library = self._library(name) if symbols or self._sections.offsets_from(name) else ""
         return Import(library=library, symbols=tuple(symbols), hints=tuple(hints), delayed=delayed)
+
+    def _library(self, address: int) -> str:
+        name = self._sections.name(address)
+        if name[-4:-3] != b".":  # a name may lack its suffix, but hardly the last one in the file
+            self._sections.window.require_written(self._sections.offset(address) + len(name))
+        return decode(name)
 
     def _thunks(self, table: int) -> Iterator[int]:
         """The entries of a table that ends with a zero."""

@@ -68,3 +68,6 @@ class Sections:
 
     def name(self, address: int) -> bytes:
         return self.window.name_at(self.offset(address))
+
+    def require_written(self, address: int) -> None:
+        self.window.require_written(self.offset(address))

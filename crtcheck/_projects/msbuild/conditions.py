@@ -102,7 +102,7 @@ class _Reader:
 
     def _term(self) -> bool | None:
         self._depth += 1
-        if self._depth > limits.PROJECT_NESTING:
+        if self._depth > limits.NESTING:
             raise _Malformed
         if self._takes("!"):
             outcome = self._term()

@@ -36,8 +36,8 @@ def parse(text: str, file: Path) -> Element:
     texts: list[list[str]] = [[]]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        if len(open_elements) > limits.PROJECT_NESTING:
-            raise PastLimit(limits.PROJECT_NESTING, "levels of nesting")
+        if len(open_elements) > limits.NESTING:
+            raise PastLimit(limits.NESTING, "levels of nesting")
         element = Element(tag, attributes, file, parser.CurrentLineNumber)
         open_elements[-1].children.append(element)
         open_elements.append(element)

@@ -58,6 +58,9 @@ class Evaluation:
         return items
 
     def _read_children(self, parent: Element, doubt: str) -> None:
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            raise PastLimit(limits.NESTING, "levels of nesting")
         for element in parent.children:
             match element.tag:
                 case "PropertyGroup":
@@ -72,6 +75,7 @@ class Evaluation:
                     self._definition_groups.append((element, doubt))
                 case "ItemGroup":
                     self._item_groups.append((element, doubt))
+        self._depth -= 1
 
     def _read_properties(self, group: Element, doubt: str) -> None:
         group_doubt = self._doubt(group, doubt, group.file.parent)
@@ -126,17 +130,13 @@ class Evaluation:
         if not path or path in self._imported:  # MSBuild reads no file twice
             return
         self._imported.add(path)
-        self._depth += 1
         if len(self._imported) > limits.PROJECT_FILES:
             raise PastLimit(limits.PROJECT_FILES, "files in a project")
-        if self._depth > limits.PROJECT_NESTING:
-            raise PastLimit(limits.PROJECT_NESTING, "levels of nesting")
         try:
             root = self._sheets.root(path)
         except Unreadable as fault:
             raise Unreadable(f"imports {path}, which {fault}") from None
         self._read_children(root, doubt)
-        self._depth -= 1
 
     def _read_visual_cpp(self, name: str) -> None:
         if name.endswith("microsoft.cpp.default.props"):

@@ -67,8 +67,8 @@ class Properties:
     def expand(self, text: str, place: Place, metadata: Mapping[str, Setting] | None = None) -> Setting:
         """`metadata` is what %(Name) stands for, in an item or its definition."""
         self._depth += 1
-        if self._depth > limits.PROJECT_NESTING:
-            raise PastLimit(limits.PROJECT_NESTING, "levels of nesting")
+        if self._depth > limits.NESTING:
+            raise PastLimit(limits.NESTING, "levels of nesting")
         pieces = []
         position = 0
         while match := _MACRO_START.search(text, position):

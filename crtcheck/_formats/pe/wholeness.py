@@ -1,0 +1,48 @@
+"""Whether all of a PE image is there. pefile reads half a DLL without complaint, as one that imports nothing."""
+
+from crtcheck._formats.pe.sections import Directory, Sections
+
+# From these sizes on a table has content. A smaller one may be only its end mark, as GNU ld writes for no imports.
+_LEAST_SIZES = {
+    Directory.EXPORTS: 40,
+    Directory.IMPORTS: 40,
+    Directory.RESOURCES: 24,
+    Directory.EXCEPTIONS: 8,
+    Directory.RELOCATIONS: 10,
+    Directory.DEBUG: 28,
+    Directory.LOAD_CONFIG: 64,
+    Directory.DELAY_IMPORTS: 64,
+    Directory.CLR: 72,
+}
+_LONGEST_PADDING = 4096  # after the relocations
+_AUTHENTICODE = b"\0\2\2\0"
+
+
+def require_whole(sections: Sections) -> None:
+    """The COFF symbols that the header may point at do not count: the loader ignores them, and tools leave it stale."""
+    sections.window.require(0, sections.end)
+    _require_whole_signature(sections)
+    if offsets := _offsets_of_content(sections):
+        sections.window.require_written(max(offsets))
+
+
+def _require_whole_signature(sections: Sections) -> None:
+    """Tools remove a signature and leave the pointer behind, so only half of one is a fault."""
+    window = sections.window
+    signature = sections.directory(Directory.SIGNATURE)  # the one table that is given by its offset
+    if 0 < signature.start < window.size and window.at_most(signature.start, 8)[4:] == _AUTHENTICODE:
+        window.require(signature.start, len(signature))
+
+
+def _offsets_of_content(sections: Sections) -> list[int]:
+    """The start of each table, and a place near the end of the relocations, which mostly end the file."""
+    offsets = []
+    for index, least_size in _LEAST_SIZES.items():
+        addresses = sections.directory(index)
+        in_file = sections.offsets_from(addresses.start)[: len(addresses)]
+        if len(in_file) < least_size:
+            continue
+        offsets.append(in_file.start)
+        if index is Directory.RELOCATIONS:
+            offsets.append(in_file.stop - min(len(in_file), _LONGEST_PADDING))
+    return offsets
