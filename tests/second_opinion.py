@@ -22,7 +22,8 @@ def assert_agrees_with_lief(path):
 def assert_elf_agrees_with_lief(path):
     config = lief.ELF.ParserConfig()
     config.parse_relocations = config.parse_notes = config.parse_symtab_symbols = False
-    other = lief.ELF.parse(str(path), config)
+    with open(path, "rb") as file:  # on Windows, lief cannot open a path that is not ASCII
+        other = lief.ELF.parse(file, config)
     binary = read(path)
     assert [entry.library for entry in binary.imports] == other.libraries
     defined, undefined = set(), set()

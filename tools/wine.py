@@ -42,10 +42,10 @@ class Windows:
     def __exit__(self, *_):
         subprocess.run([Path(self.wine).with_name("wineserver"), "-k"], env=os.environ | self.variables)
 
-    def run(self, *command, **variables):
+    def run(self, *command, cwd=None, **variables):
         pipes = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         environment = os.environ | self.variables | variables
-        return subprocess.run([self.wine, *command], env=environment, cwd=self.folder, timeout=900, **pipes)
+        return subprocess.run([self.wine, *command], env=environment, cwd=cwd or self.folder, timeout=900, **pipes)
 
     def crtcheck(self, *arguments, **variables):
         return self.run(self.python, "-m", "crtcheck", *arguments, **variables)
@@ -58,7 +58,8 @@ class Windows:
         for name in ("pyproject.toml", "LICENSE"):
             shutil.copy(ROOT / name, clone)
         libraries = f"Z:{Path(self.python).parent}/Library/bin"  # as `conda activate` would add it
-        run = self.run(self.python, r"C:\clone\tools\build_exe.py", WINEPATH=libraries.replace("/", "\\"))
+        # From Z:, since conda has recorded where the licences are without a drive.
+        run = self.run(self.python, r"C:\clone\tools\build_exe.py", cwd="/", WINEPATH=libraries.replace("/", "\\"))
         if run.returncode:
             raise RuntimeError(run.stdout.decode(errors="replace")[-4000:])
         return clone / "dist"
