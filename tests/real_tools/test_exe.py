@@ -51,7 +51,8 @@ def test_the_readmes_own_sample_prints_the_same(exe, windows, name):
 def test_what_is_imported_only_when_needed_is_there(exe, windows):
     linux = r"samples\bin\linux"
     assert_same(exe, windows, rf"{linux}\objects\chess-pre-cxx11.o", "--libtorch", rf"{linux}\fine")
-    assert_same(exe, windows, shutil.make_archive(windows.drive / "packed", "zip", SAMPLES / "windows/fine"))
+    shutil.make_archive(windows.drive / "packed", "zip", SAMPLES / "windows/fine")
+    assert_same(exe, windows, r"C:\packed.zip")
     assert_same(exe, windows, "--explain", "LNK2038")
 
 
