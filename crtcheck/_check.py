@@ -7,16 +7,17 @@ from pathlib import Path
 
 from crtcheck._facts.gather import gather
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs.plan import Group, Plan, useless_options
+from crtcheck._inputs.plan import Group, Plan, options_for_programs, useless_options
 from crtcheck._inputs.request import Request, options_of, with_libtorch_from_paths
 from crtcheck._loader.load import load
 from crtcheck._model.binary import BadZip, Kind, Rewritten, Unreadable
 from crtcheck._model.facts import Facts
+from crtcheck._model.project import Project
 from crtcheck._model.report import Finding, Report
 from crtcheck._model.scenario import Scenario
 from crtcheck._report import alternatives
 from crtcheck._report.collector import Collector
-from crtcheck._report.findings import findings_of
+from crtcheck._report.findings import findings_of, findings_of_configuration
 from crtcheck._scenarios.choice import scenario_for
 from crtcheck._scenarios.options import Options
 
@@ -53,7 +54,9 @@ def _judge_groups(groups: Iterable[Group], options: Options, binaries: Binaries,
         except Unreadable as fault:
             collector.add_bad_input(group.subject, str(fault))
             continue
-        loaded.update(files.real_path(module.path) for module in facts.graph.modules)
+        is_another_process = root.kind is Kind.PROGRAM and options.host_is_named and root is not options.host
+        if not is_another_process:
+            loaded.update(files.real_path(module.path) for module in facts.graph.modules)
         collector.add_unchecked(group.subject, useless_options(options, root.system, binaries))
         collector.add(facts, findings, is_in_a_tree=group.is_in_a_tree)
 
@@ -73,7 +76,6 @@ def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, l
 
 def _judge_projects(subjects: Mapping[str, bool], options: Options, binaries: Binaries, collector: Collector) -> None:
     from crtcheck._inputs.projects import Projects
-    from crtcheck._scenarios import configuration
 
     projects = Projects(options.configuration, binaries.files)
     for subject, is_in_a_tree in subjects.items():
@@ -81,9 +83,22 @@ def _judge_projects(subjects: Mapping[str, bool], options: Options, binaries: Bi
             if isinstance(project, Unreadable):
                 collector.add_bad_input(subject, str(project))
             else:
-                facts = _facts_of(configuration.scenario(subject, project, options), binaries)
-                collector.add(facts, findings_of(facts))
+                _judge_configuration(subject, project, binaries, collector)
+        if not is_in_a_tree:
+            collector.add_unchecked(subject, options_for_programs(options))
     projects.require_the_wanted_one()
+
+
+def _judge_configuration(subject: str, project: Project, binaries: Binaries, collector: Collector) -> None:
+    from crtcheck._facts import configuration
+    from crtcheck._facts.setup import setup_of
+
+    setup = setup_of(project, binaries)
+    findings = []
+    if setup.uses:
+        findings = list(findings_of_configuration(subject, configuration.gather(setup, binaries)))
+    collector.add_configuration(subject, setup, findings)
+    collector.add_unchecked(subject, configuration.unchecked(setup))
 
 
 def _facts_of(scenario: Scenario, binaries: Binaries) -> Facts:

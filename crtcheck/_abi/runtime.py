@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crtcheck import _symbols
 from crtcheck._abi.runtime_dlls import runtime_dll
-from crtcheck._model.abi import Flavor, Runtime
+from crtcheck._model.abi import MINGW, Flavor, Runtime
 from crtcheck._model.binary import Binary, Literals, Pdb, Unit
 
 # The C++ library decides the layouts, so it is asked first: /MD with _DEBUG imports MSVCP140D and a release UCRT.
@@ -23,7 +23,7 @@ def of_image(binary: Binary, pdb: Pdb | None, has: Literals) -> Runtime | None:
     libraries = binary.libraries
     has_gnu_linker = binary.linker[0] == _GNU_LINKER and binary.linker != _DELPHI_LINKER
     if has_gnu_linker or any(name.startswith(_MINGW_DLLS) for name in libraries):
-        return Runtime(name="MinGW", evidence="GNU linker or runtime")
+        return Runtime(name=MINGW, evidence="GNU linker or runtime")
     if runtime := _dynamic(binary) or _static(binary, pdb, has):
         return runtime
     if "msvcrt.dll" in libraries:
@@ -69,7 +69,7 @@ def _dynamic(binary: Binary) -> Runtime | None:
         runtime = visual_cpp(switch, most_used.library, dll.generation, observed=len(kinds) == 1)
         libraries = binary.libraries
         is_half_debug = switch == "/MDd" and "vcruntime140.dll" in libraries and "vcruntime140d.dll" not in libraries
-        return replace(runtime, is_half_debug=is_half_debug)
+        return replace(runtime, is_imported=True, is_half_debug=is_half_debug)
     return None
 
 

@@ -10,13 +10,13 @@ from crtcheck._model.binary import Kind
 from crtcheck._model.facts import IdleBackends, Mixture
 from crtcheck._model.graph import Folder, Graph, Module, Origin, Role
 from crtcheck._model.libtorch import LibTorch
-from crtcheck._model.scenario import Binding, Scenario
+from crtcheck._model.scenario import Scenario
 
 
 def loaded(scenario: Scenario, graph: Graph, binaries: Binaries) -> LibTorch | None:
     """The one in the graph, or for a link that needs none yet, the one that it is meant to use."""
     found = identity.identify([module.binary for module in graph.libtorch_modules], binaries)
-    if not found and scenario.libtorch and scenario.binding is Binding.BY_LINKER:
+    if not found and scenario.libtorch and scenario.is_link:
         return identity.in_folder(scenario.libtorch.path, scenario.root.system, binaries)
     if not found or (found.version and (found.release or not found.minor)):
         return found
@@ -99,7 +99,7 @@ def _with_a_flavor_that_matters(graph: Graph, abis: Mapping[Module, Abi]) -> tup
         runtime = abis[module].runtime
         if not (runtime and runtime.flavor):
             continue
-        matters = module in passing if runtime.is_visual_cpp else names.stem(module.name) in ("c10", "torch_cpu")
+        matters = module in passing if runtime.is_visual_cpp else names.stem(module.name) in names.WITH_MOST_NAMES
         if matters:
             modules.append(module)
     return tuple(modules)

@@ -12,13 +12,17 @@ from crtcheck._model.binary import Import
 from crtcheck._model.facts import Needs
 from crtcheck._model.graph import Graph, Module, Role
 from crtcheck._model.libtorch import BuiltAgainst, LibTorch
+from crtcheck._model.scenario import Scenario
 from crtcheck._model.unresolved import Unresolved
-
-_TRACED = ("c10", "torch_cpu", "torch_python")  # PyPI has no CUDA build for Windows
 
 
 def needs_of(
-    graph: Graph, abis: Mapping[Module, Abi], libtorch: LibTorch | None, unresolved: Unresolved, binaries: Binaries
+    scenario: Scenario,
+    graph: Graph,
+    abis: Mapping[Module, Abi],
+    libtorch: LibTorch | None,
+    unresolved: Unresolved,
+    binaries: Binaries,
 ) -> Needs | None:
     """None if nothing in the graph has to do with LibTorch."""
     wanted = _names_by_user(graph)
@@ -37,6 +41,10 @@ def needs_of(
     flavors = [libstdcxx.flavor_of(respelling.symbol) for respelling in unresolved.respellings]  # objects show no other
     flavors += filter(None, (abis[module].flavor for module in speakers))
     return Needs(
+        system=scenario.root.system,
+        machine=scenario.machine,
+        is_for_python=scenario.is_python,
+        is_for_shipping=scenario.expects_release,
         users=tuple(wanted),
         flavor=flavors[0] if flavors else None,
         cuda=any(edge.importer in wanted and names.stem(edge.name) in names.CUDA for edge in graph.edges),
@@ -47,20 +55,28 @@ def needs_of(
 
 def _names_by_user(graph: Graph) -> dict[Module, list[str]]:
     """The modules that use LibTorch and are no part of it, each with the names that can be looked up in the table."""
-    wanted: dict[Module, list[str]] = collections.defaultdict(list)
-    for edge in graph.edges:
-        is_preloaded = edge.entry.implied and not edge.symbols
-        if names.is_library(edge.name) and edge.importer.role is Role.ORDINARY and not is_preloaded:
-            symbols = edge.symbols if edge.importer.binary.is_image else filter(names.is_symbol, edge.symbols)
-            wanted[edge.importer] += symbols if names.stem(edge.name) in _TRACED else ()
+    wanted = _imported_names(graph)
     for unbound in graph.unbound:
         if not unbound.importer.binary.is_image:
             wanted[unbound.importer] += unbound.symbols
-    for module in graph.modules:
-        is_candidate = module in wanted or (module in graph.inputs and not module.is_libtorch)
-        if is_candidate and (undefined := list(filter(names.is_symbol, module.binary.undefined))):
+    own_inputs = [module for module in graph.inputs if not module.is_libtorch]
+    for module in [*wanted, *own_inputs]:  # ELF does not say which library a name is from
+        if undefined := list(filter(names.is_symbol, module.binary.undefined)):
             wanted[module] = undefined
     return {module: wanted[module] for module in graph.modules if module in wanted}
+
+
+def _imported_names(graph: Graph) -> dict[Module, list[str]]:
+    wanted: dict[Module, list[str]] = collections.defaultdict(list)
+    for edge in graph.edges:
+        is_preloaded = edge.entry.implied and not edge.symbols
+        if is_preloaded or not names.is_library(edge.name) or edge.importer.role is not Role.ORDINARY:
+            continue
+        symbols = edge.symbols if names.stem(edge.name) in names.TRACEABLE else ()
+        if not edge.importer.binary.is_image:
+            symbols = tuple(filter(names.is_symbol, symbols))
+        wanted[edge.importer] += symbols
+    return wanted
 
 
 def _hinted_import(user: Module, stem: str) -> Import | None:
@@ -86,14 +102,16 @@ def _like_the_loaded_one(user: Module, graph: Graph, libtorch: LibTorch | None) 
     versions = downloads.patches_of(libtorch.minor) or (libtorch.version or "",)
     if not identity.is_real(provider.binary):  # a stand-in's version is made up
         versions = ()
-    return BuiltAgainst(versions=versions, evidence=f"its import hints fit this {provider.name}", by_hints=True)
+    return BuiltAgainst(
+        versions=versions, evidence=f"its import hints, which fit this {provider.name}", by_import_hints=True
+    )
 
 
 def _traced(user: Module, symbols: list[str], binaries: Binaries) -> BuiltAgainst | None:
     from crtcheck._libtorch import tracing
 
     c10 = _hinted_import(user, "c10")
-    built = tracing.by_hints(c10, symbols) if c10 else tracing.by_names(symbols, user.binary.system)
+    built = tracing.by_import_hints(c10, symbols) if c10 else tracing.by_names(symbols, user.binary.system)
     if not built:
         return None
     # A folder's name may be stale or made up, so it only chooses among what the table allows.

@@ -1,4 +1,4 @@
-"""For a library of the wrong runtime: the one of the right runtime that lies near it, and who cannot change."""
+"""For a library of the wrong runtime: the one of the right runtime that lies near it."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from crtcheck._abi import inspection
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._model.abi import Flavor, Runtime
+from crtcheck._model.abi import Runtime
 from crtcheck._model.binary import Binary
 from crtcheck._model.facts import Crossing
 from crtcheck._model.graph import Module
@@ -36,15 +36,6 @@ def twin_of(library: Binary, wanted: Runtime, symbols: Sequence[str], binaries: 
     return None
 
 
-def rust_modules(crossings: Sequence[Crossing], binaries: Binaries) -> frozenset[Module]:
-    """Rust always uses the Release runtime, even in Cargo's debug profile."""
-    importers = set()
-    for crossing in crossings:
-        if (crossing.ours.flavor, crossing.theirs.flavor) == (Flavor.RELEASE, Flavor.DEBUG):
-            importers.add(crossing.importer)
-    return frozenset(module for module in importers if _is_rust(module, binaries))
-
-
 def _candidates(path: Path, files: Files) -> Iterator[Path | None]:
     """With or without a debug suffix; beside it, or in vcpkg's folder for the other flavor."""
     stems = [path.stem]
@@ -56,10 +47,3 @@ def _candidates(path: Path, files: Files) -> Iterator[Path | None]:
     for place in places:
         for stem in filter(None, stems):
             yield files.find(path.parent, *place, stem + path.suffix)
-
-
-def _is_rust(module: Module, binaries: Binaries) -> bool:
-    for folder in module.path.parents[:4]:
-        if folder.name.lower() == "target" and binaries.files.find(folder.parent, "Cargo.toml"):
-            return True
-    return binaries.has_constant(module.binary, [b"/rustc/"])

@@ -1,6 +1,7 @@
 """What a finished graph leaves unknown. Unknown is not fine, so the report lists it."""
 
 import collections
+import os
 from collections.abc import Iterator, Mapping, Sequence
 
 from crtcheck._facts.abis import passing_cpp
@@ -11,9 +12,6 @@ from crtcheck._model.binary import Kind
 from crtcheck._model.graph import Graph, Module, Origin, Role, Unchecked
 from crtcheck._model.scenario import Scenario
 from crtcheck._model.unresolved import Gap
-
-# Where packagers put LibTorch for a launcher: PyInstaller, and NuGet for TorchSharp.
-_PACKED_LIBTORCH = ("torch/lib", "_internal/torch/lib", "runtimes/win-x64/native", "runtimes/linux-x64/native")
 
 
 def of_graph(
@@ -30,10 +28,14 @@ def of_graph(
 
 
 def _outside_the_package(graph: Graph) -> Iterator[Unchecked]:
-    """An RPATH counts, but one that leads far from the program is likely that of the build."""
+    """An RPATH counts, but one that is absolute or leads far from the program is likely that of the build."""
     package = graph.root.path.parent.parent
+    written: set[str] = set()
     for module in graph.modules:
-        if module.folder.origin is Origin.RPATH and not module.path.is_relative_to(package):
+        written.update(map(os.path.normpath, (*module.binary.rpath, *(module.binary.runpath or ()))))
+    for module in graph.modules:
+        moves_along = module.path.is_relative_to(package) and str(module.folder.path) not in written
+        if module.folder.origin is Origin.RPATH and not moves_along:
             yield Unchecked(what=f"whether a clean PC has {module.folder.path}", reason="an RPATH names it")
 
 
@@ -43,7 +45,9 @@ def _needed_libraries(gaps: Sequence[Gap]) -> Unchecked:
     importer = gaps[0].importer
     system = importer.binary.system
     symbols = [symbol for gap in gaps for symbol in gap.symbols]
-    stems = tracing.libraries_of(symbols, system) if tracing.with_all_names(symbols, system) else ["c10", "torch_cpu"]
+    stems: Sequence[str] = names.WITH_MOST_NAMES
+    if tracing.with_all_names(symbols, system):
+        stems = tracing.libraries_of(symbols, system)
     libraries = [names.link_name(names.file_name(stem, system)) for stem in reversed(stems)]
     reason = f"{importer.name} needs {' and '.join(libraries)}: name them, or pass --libtorch DIR"
     return Unchecked(what="the fit with LibTorch", reason=reason)
@@ -54,16 +58,10 @@ def _loaded_by_name(root: Module, files: Files) -> Iterator[Unchecked]:
     if root.binary.kind is not Kind.PROGRAM:
         return
     what = f"what {root.name} loads while it runs"
-    for place in ("", *_PACKED_LIBTORCH):
-        folder = files.find(root.folder.path, *place.split("/"))
-        if folder and layouts.holds_libraries(folder, files, root.binary.system):
-            reason = f"it may load the LibTorch in {folder}: name the library that uses it, with --host"
-            yield Unchecked(
-                what=what,
-                reason=reason,
-            )
-            return
-    if _is_dot_net(root):
+    if folder := layouts.beside_a_launcher(root.folder.path, files, root.binary.system):
+        reason = f"it may load the LibTorch in {folder}: name the library that uses it, with --host"
+        yield Unchecked(what=what, reason=reason)
+    elif _is_dot_net(root):
         yield Unchecked(what=what, reason="a .NET program loads native DLLs by name: name them, with --host")
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from crtcheck._files.files import Files
 from crtcheck._formats.binaries import Binaries
-from crtcheck._inputs import folders, kinds, trees
+from crtcheck._inputs import folders, kinds
 from crtcheck._inputs.found import Found
+from crtcheck._inputs.visits import visits
 from crtcheck._libtorch import layouts, names
 from crtcheck._model import limits
 from crtcheck._model.binary import Binary, Unreadable
@@ -29,7 +30,7 @@ def find_all(top: str, packages: Path, binaries: Binaries) -> Found:
     found.is_tree = True
     start = os.path.normpath(os.path.join(top, os.path.relpath(packages, files.absolute(top))))
     runtimes = []
-    for visit in trees.visits(start, files, binaries.on_read, limits.TREE_ENTRIES):
+    for visit in visits(start, files, binaries.on_read, limits.TREE_ENTRIES):
         if visit.path.parent == packages and visit.path.name in ("torch", "nvidia"):
             visit.subfolders.clear()
             continue

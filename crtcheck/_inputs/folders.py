@@ -55,4 +55,6 @@ def libraries_of_libtorch(folder: str, binaries: Binaries, *, core_only: bool) -
     if not core_only:
         return images_and_objects(subject, file_names, binaries)[0]
     core = [name for name in file_names if names.stem(name) in names.CORE]
+    if not core:
+        raise Unreadable(f"has a folder in {subject} where LibTorch's library should be")
     return [os.path.join(subject, min(core, key=lambda name: names.CORE.index(names.stem(name))))]

@@ -35,6 +35,9 @@ def _in_folder(given: str, binaries: Binaries, *, recursive: bool) -> Found:
     if found.files:
         if trees.has_binaries_below(given, files):
             found.unchecked.append(Unchecked(what=f"the subfolders of {given}", reason="pass --recursive"))
+        projects = sorted(filter(kinds.is_project, file_names))
+        if projects and not files.find(path, "CMakeCache.txt"):  # what CMake has built speaks for itself
+            found.unchecked.append(Unchecked(what=projects[0], reason="name it, or pass --recursive"))
         return found
     found = trees.find_all(given, binaries)
     if not (found.files or found.links or found.projects) and layouts.library_folder(path, files):  # its CMake folder

@@ -109,6 +109,14 @@ def useless_options(options: Options, system: System, binaries: Binaries) -> Ite
             yield Unchecked(what=f"--path {folder.path}", reason="it is empty, or no folder")
 
 
+def options_for_programs(options: Options) -> Iterator[Unchecked]:
+    """Those that the user gave, and that have no bearing on a project."""
+    given = {"--libtorch": options.libtorch, "--path": options.path, "--expect": options.expects_release}
+    for option, value in given.items():
+        if value:
+            yield Unchecked(what=option, reason="a project is judged by its own settings: name the built program")
+
+
 def _links(inputs: list[Binary], libraries: list[Binary]) -> Iterator[tuple[Binary, ...]]:
     """One for each system that has objects."""
     for system in System:

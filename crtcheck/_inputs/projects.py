@@ -62,9 +62,14 @@ class Projects:
         if self._is_repeated(path):
             return
         vcxproj = Vcxproj(path, solution_folder, self._sheets)
-        names = [name for name in mapping.values() if name in vcxproj.names] or vcxproj.names or _UNDECLARED
-        by_any_name = {name: name for name in names} | {key: name for key, name in mapping.items() if name in names}
-        for name in dict.fromkeys(by_any_name[key] for key in self._chosen(list(by_any_name), path)):
+        in_the_solution = [name for name in mapping.values() if name in vcxproj.names]
+        names = in_the_solution or vcxproj.names or _UNDECLARED
+        own_name = {name: name for name in names}
+        for solutions_name, name in mapping.items():
+            if name in names:
+                own_name[solutions_name] = name
+        chosen = [own_name[name] for name in self._chosen(list(own_name), path)]
+        for name in dict.fromkeys(chosen):
             yield vcxproj.project(name)
 
     def _of_cache(self, path: Path) -> Iterator[Project]:

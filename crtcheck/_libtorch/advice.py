@@ -21,7 +21,7 @@ def has_no_working_debug(wanted: LibTorch) -> bool:
 def download(wanted: LibTorch, then: str) -> list[Fix]:
     """The ways to get `wanted`, or the nearest thing that works. `then` says what to do with it."""
     if wanted.machine == "x86":
-        return [Fix("build for x64: there is no 32-bit LibTorch")]
+        return [build_for_x64("it")]
     if commands := packages.install(wanted):
         return commands
     if faults.fault_of(wanted) is faults.ABORTS:
@@ -33,6 +33,10 @@ def download(wanted: LibTorch, then: str) -> list[Fix]:
     if wanted.version and not wanted.release:
         return [Fix(f"build the {wanted.label} from source, as a nightly or source build has no download; then {then}")]
     return _with_urls(wanted, then) or [from_download_page(wanted.flavor, then)]
+
+
+def build_for_x64(what: str) -> Fix:
+    return Fix(f"build {what} for x64: there is no 32-bit LibTorch")
 
 
 def nearest(wanted: LibTorch, version: str, then: str) -> list[Fix]:

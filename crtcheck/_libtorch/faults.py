@@ -1,4 +1,4 @@
-"""The published downloads that are known to fail."""
+"""The published downloads that are known to fail, and where releases differ in ways that bear on a verdict."""
 
 from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import System
@@ -14,28 +14,35 @@ class Fault:
     flavors: tuple[Flavor | None, ...]
     symptom: str
     cured_in: str
+    explanation: str
+    lacking: str = ""  # the start of the name of a DLL that the download should have
 
 
 _ANY_FLAVOR = (Flavor.RELEASE, Flavor.DEBUG, None)
+_FIRST_WITH_A_LOCAL_SCOPE = (1, 5, 0)
 
-# At iterator level 2, 1.12's IListRefIterator fails an assertion in its destructor.
 ABORTS = Fault(
     versions=("1.12.",),
     flavors=(Flavor.DEBUG,),
     symptom="aborts in where, cat and stack",
     cured_in="1.13.1",
+    explanation="An assertion in its IListRefIterator always fails. The 1.13 releases are free of that.",
 )
 NO_MKL_KERNELS = Fault(
     versions=("2.2.2", "2.3.0"),
     flavors=_ANY_FLAVOR,
     symptom="lacks MKL's kernel DLLs",
     cured_in="2.4.1",
+    explanation='MKL ends the program with "Cannot load mkl_def.1.dll" at its first use.',
+    lacking="mkl_def",
 )
 NO_OPENMP = Fault(
     versions=("2.4.0",),
     flavors=_ANY_FLAVOR,
     symptom="needs a libomp140 DLL that it lacks",
     cured_in="2.4.1",
+    explanation="That DLL is in no redistributable, and without it the program does not start.",
+    lacking="libomp140",
 )
 
 
@@ -46,3 +53,8 @@ def fault_of(libtorch: LibTorch) -> Fault | None:
         if libtorch.version.startswith(fault.versions) and libtorch.flavor in fault.flavors:
             return fault
     return None
+
+
+def is_imported_for_all_to_see(libtorch: LibTorch | None) -> bool:
+    """Whether `import torch` opens its libraries with RTLD_GLOBAL, so that an extension need not name them."""
+    return bool(libtorch and libtorch.release and libtorch.release < _FIRST_WITH_A_LOCAL_SCOPE)

@@ -49,6 +49,16 @@ _TABLE = (
 )
 
 
+def is_mkls(dll: str) -> bool:
+    """It is delay-loaded, but every program needs it."""
+    return dll.lower().startswith("mkl_")
+
+
+def mkl_kernels(one: str) -> str:
+    """The words for all kernels that go with this one."""
+    return f"the mkl_*{one.partition('def')[2]} kernels (def, avx2, vml_def and the rest)"
+
+
 def mkl_package(dll: str) -> str:
     """Where the MKL is to be had that has a DLL of this name."""
     return "the PyPI package mkl 2021.4" if dll.endswith(".1.dll") else "the PyPI package mkl, in the same version"

@@ -8,6 +8,9 @@ from crtcheck._model.binary import System
 from crtcheck._model.libtorch import Source
 
 _PLACES = ("", "lib", "bin", "libtorch/lib", "Library/bin", "torch/lib", "Lib/site-packages/torch/lib")
+# Where packagers put LibTorch for a launcher: PyInstaller, and NuGet for TorchSharp.
+_BESIDE_A_LAUNCHER = ("", "torch/lib", "_internal/torch/lib", "runtimes/win-x64/native", "runtimes/linux-x64/native")
+_ROOT_MARKS = {"build-version", "include", "share", "version.py"}
 _CMAKE_FOLDERS = ("share/cmake/torch", "share/cmake", "share/torch")  # the last is vcpkg's
 
 
@@ -66,6 +69,26 @@ def own_libraries(path: Path, files: Files) -> Path | None:
         return libraries
     if is_python_package(path, files) or not (_has_others_files(path, files) or _has_others_files(libraries, files)):
         return libraries
+    return None
+
+
+def is_one_in_a_tree(path: Path, entries: list[str], files: Files) -> bool:
+    """Whether a folder is the root of a LibTorch, or has its libraries and nothing else. Most are told by `entries`."""
+    if any(names.stem(name) in names.CORE for name in entries if name[0] in "cClLtT"):
+        return own_libraries(path, files) == path
+    lower = {name.lower() for name in entries}
+    if lower.isdisjoint(("lib", "bin")) or lower.isdisjoint(_ROOT_MARKS):
+        return False
+    libraries = own_libraries(path, files)
+    return libraries is not None and libraries.parent == path and is_installation(path, files)
+
+
+def beside_a_launcher(folder: Path, files: Files, system: System) -> Path | None:
+    """The LibTorch that a program in this folder may load by name."""
+    for place in _BESIDE_A_LAUNCHER:
+        found = files.find(folder, *place.split("/"))
+        if found and holds_libraries(found, files, system):
+            return found
     return None
 
 

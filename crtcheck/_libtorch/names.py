@@ -11,6 +11,8 @@ CORE = ("torch_cpu", "c10", "torch", "caffe2")
 CUDA = ("torch_cuda", "c10_cuda", "torch_cuda_cu", "torch_cuda_cpp", "caffe2_gpu")
 GPU = (*CUDA, "torch_hip", "c10_hip", "torch_xpu")
 ALL = (*CORE, *GPU, "torch_python", "torch_global_deps")
+WITH_MOST_NAMES = ("c10", "torch_cpu")
+TRACEABLE = (*WITH_MOST_NAMES, "torch_python")  # PyPI has no CUDA build for Windows
 # Built with LibTorch and in its flavor, but other programs have their own copies.
 COMPANIONS = ("fbgemm", "asmjit", "shm")
 
@@ -55,7 +57,7 @@ def is_part(file_name: str) -> bool:
     """Whether a file of this name comes with some LibTorch."""
     library = stem(file_name)
     is_own = library in (*ALL, *COMPANIONS, "torch_cuda_linalg") or library.startswith("caffe2")
-    return is_own or is_shipped_with_it(file_name)
+    return is_own or (bool(library) and is_shipped_with_it(file_name))
 
 
 def link_name(file_name: str) -> str:

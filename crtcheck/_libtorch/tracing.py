@@ -22,11 +22,11 @@ def by_names(symbols: Sequence[str], system: System) -> BuiltAgainst | None:
     return BuiltAgainst(versions=versions, evidence="its names") if versions else None
 
 
-def by_hints(c10: Import, symbols: Sequence[str]) -> BuiltAgainst | None:
+def by_import_hints(c10: Import, symbols: Sequence[str]) -> BuiltAgainst | None:
     """A hint is a name's place in the DLL that was linked, and no two minor releases have the same c10.dll."""
     table = release_table.table_for(System.WINDOWS)
     versions = table.listed(table.matching_hints(c10) & _exporting_all(symbols, table))
-    return BuiltAgainst(versions=versions, evidence="its import hints", by_hints=True) if versions else None
+    return BuiltAgainst(versions=versions, evidence="its import hints", by_import_hints=True) if versions else None
 
 
 def libraries_of(symbols: Iterable[str], system: System) -> list[str]:

@@ -27,6 +27,10 @@ def names_libtorch(entry: Setting) -> bool:
     return library_name(entry).removesuffix(".lib") in names.ALL
 
 
+def names_cuda(entry: Setting) -> bool:
+    return library_name(entry).removesuffix(".lib") in names.CUDA
+
+
 def uses_of(configuration: Configuration, binaries: Binaries) -> list[Use]:
     """The link first. None if the configuration does not link LibTorch, or it cannot be told from where."""
     finder = _Finder(configuration, binaries)
@@ -100,7 +104,7 @@ class _Finder:
         return self._use(way, absent, None, doubt, step) if absent else None
 
     def _locate(self, folder: Setting) -> Path | None:
-        if any(piece.unknown and not piece.text for piece in folder):
+        if folder.has_a_hole:
             return None
         return self._files.locate(folder.unescaped, self._base)
 
@@ -108,16 +112,22 @@ class _Finder:
         below = re.search(_BELOW_THE_ROOT, folder.text)
         root = folder.part(0, below.start()) if below else folder
         root_path = self._locate(root)
-        libtorch = None
-        if start := (root_path if way is Way.INCLUDES else path or root_path):
-            is_debug = self._configuration.abi.flavor is Flavor.DEBUG and bool(self._configuration.torch_dir)
-            libraries = layouts.library_folder(start, self._files, for_debug=is_debug)
-            system = System.WINDOWS if self._configuration.abi.runtime else System.LINUX
-            libtorch = identity.in_folder(libraries, system, self._binaries) if libraries else None
+        start = root_path
+        if path and way is not Way.INCLUDES:
+            start = path
+        libtorch = self._libtorch_at(start) if start else None
         if libtorch:
             return Use(way=way, root=root, folder=root_path, libtorch=libtorch, step=step, doubt=doubt)
         absence = "that folder has no DLLs to read" if root_path else _ABSENT
         return Use(way=way, root=root, folder=None, libtorch=_by_name(root), step=step, doubt=root.unknown or absence)
+
+    def _libtorch_at(self, path: Path) -> LibTorch | None:
+        configuration = self._configuration
+        is_debug = configuration.abi.flavor is Flavor.DEBUG and bool(configuration.torch_dir)
+        libraries = layouts.library_folder(path, self._files, for_debug=is_debug)
+        if not libraries:
+            return None
+        return identity.in_folder(libraries, configuration.system, self._binaries)
 
 
 def _without_last_name(path: Setting) -> Setting:

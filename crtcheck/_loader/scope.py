@@ -67,10 +67,7 @@ def _with_unbound(graph: Graph, undefined: dict[Module, list[str]], scenario: Sc
     absent = [edge.name for edge in graph.edges if edge.failed]
     is_partial = any(edge.supplied and not edge.name.startswith("libpython") for edge in graph.edges)
     has_seen_all = not (absent or is_partial or scenario.has_unknown_host)
-    if absent:
-        has_seen_libtorch = bool(graph.libtorch_modules) and not any(map(names.may_hold_symbols, absent))
-    else:
-        has_seen_libtorch = bool(graph.libtorch_modules) or (scenario.root.kind is Kind.PROGRAM and not is_partial)
+    has_seen_libtorch = _has_seen_libtorch(graph, absent, is_whole=scenario.is_program and not is_partial)
     # A version names its library, so what that one lacks is missing even if others were not read.
     unread_versions = {version for edge in graph.edges if not edge.provider for version in edge.entry.versions}
 
@@ -93,3 +90,10 @@ def _with_unbound(graph: Graph, undefined: dict[Module, list[str]], scenario: Sc
         what = f"{unproven_count} undefined symbols"
         unchecked += (Unchecked(what=what, reason=f"{holder} may have them", is_routine=bool(absent)),)
     return replace(graph, unbound=tuple(unbound), unchecked=unchecked)
+
+
+def _has_seen_libtorch(graph: Graph, absent: list[str], *, is_whole: bool) -> bool:
+    """Whether every library that could have LibTorch's names was read. A whole process may simply have none."""
+    if not graph.libtorch_modules:
+        return is_whole and not absent
+    return not any(map(names.may_hold_symbols, absent))

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from crtcheck._model.frozen import frozen
 
+MINGW = "MinGW"
+
 
 class Flavor(StrEnum):
     """The choice that decides how std::string is laid out."""
@@ -29,11 +31,16 @@ class Runtime:
     flavor: Flavor | None = None
     generation: int = 0  # 120 is Visual Studio 2013; 140 is 2015 and all later
     observed: bool = True
+    is_imported: bool = False  # so the evidence is the name of its DLL
     is_half_debug: bool = False  # compiled as /MD or /MT, but with _DEBUG defined
 
     @property
     def is_visual_cpp(self) -> bool:
         return self.generation > 0
+
+    @property
+    def is_mingw(self) -> bool:
+        return self.name == MINGW
 
     @property
     def static(self) -> bool:

@@ -1,12 +1,13 @@
-"""What was concluded from a finished graph. It is all that the rules may know."""
+"""What was concluded from a finished graph, or from a project's settings. It is all that the rules may know."""
 
 from collections.abc import Mapping
 from dataclasses import field
 from pathlib import Path
 
 from crtcheck._model.abi import Abi, Flavor, Level, Runtime
+from crtcheck._model.binary import System
 from crtcheck._model.frozen import frozen
-from crtcheck._model.graph import Folder, Graph, Module, Unchecked
+from crtcheck._model.graph import Edge, Folder, Graph, Module, Unchecked
 from crtcheck._model.libtorch import BuiltAgainst, Cure, LibTorch
 from crtcheck._model.project import Setup
 from crtcheck._model.scenario import Scenario
@@ -46,10 +47,14 @@ class IdleBackends:
 class Needs:
     """What the modules that use LibTorch ask of it."""
 
-    users: tuple[Module, ...]
+    system: System
+    machine: str
     flavor: Flavor | None
     cuda: bool
-    built_against: Mapping[Module, BuiltAgainst]  # of the users that show it
+    users: tuple[Module, ...] = ()
+    built_against: Mapping[Module, BuiltAgainst] = field(default_factory=dict)  # of the users that show it
+    is_for_python: bool = False
+    is_for_shipping: bool = False
     with_all_names: tuple[str, ...] = ()  # the releases; only looked up if the LibTorch at hand is not the one
 
     @property
@@ -77,16 +82,17 @@ class Facts:
     unfinished_folder: Folder | None = None  # searched in vain, though LibTorch is in its lib
     twins: Mapping[Module, Path] = field(default_factory=dict)  # of libraries of the wrong runtime
     rust_modules: frozenset[Module] = frozenset()  # of those that meet a Debug library
-    setup: Setup | None = None  # of a built program only where something does not fit
+    setup: Setup | None = None  # of the configuration that built it; only where something does not fit
+    unlinked: tuple[Edge, ...] = ()  # imports from libraries that should have been named, and were not
     mixture: Mixture | None = None
     idle_backends: IdleBackends | None = None
     unresolved: Unresolved = field(default_factory=Unresolved)
     unchecked: tuple[Unchecked, ...]
 
     @property
-    def unbuilt(self) -> Setup | None:
-        """The setup, if it is what is being checked and it links LibTorch."""
-        return self.setup if self.setup and self.setup.uses and not self.scenario.is_built else None
+    def libtorch_is_given(self) -> bool:
+        """Whether Python or a host has chosen it, so that it is the input that must change."""
+        return self.scenario.is_python or any(map(self.graph.is_hosts, self.graph.libtorch_modules))
 
     def runtime(self, module: Module) -> Runtime | None:
         return self.abis.get(module, _UNKNOWN).runtime
@@ -96,3 +102,12 @@ class Facts:
 
     def flavor(self, module: Module) -> Flavor | None:
         return self.abis.get(module, _UNKNOWN).flavor
+
+
+@frozen
+class ConfigurationFacts:
+    """One configuration that links LibTorch, judged by its settings alone."""
+
+    setup: Setup
+    cure: Cure
+    lacks_a_part: bool = False  # its LibTorch was published without a DLL, and nobody has added that

@@ -193,6 +193,10 @@ class Graph:
     def root(self) -> Module:
         return self.inputs[0]
 
+    def is_hosts(self, module: Module) -> bool:
+        """Whether the host of a plug-in uses this library too, so that no fix may replace it."""
+        return any(module.path == other.path for other in self.hosts_modules)
+
     @property
     def libtorch_modules(self) -> list[Module]:
         return [module for module in self.modules if module.is_libtorch]

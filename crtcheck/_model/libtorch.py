@@ -66,7 +66,7 @@ class BuiltAgainst:
 
     versions: tuple[str, ...]
     evidence: str
-    by_hints: bool = False  # so it is these and no other; names alone only say which releases would do
+    by_import_hints: bool = False  # so it is these and no other; names alone only say which releases would do
     compute: str = ""  # if the name of its include folder tells
 
     @property

@@ -5,6 +5,7 @@ from enum import Enum
 from pathlib import Path
 
 from crtcheck._model.abi import Abi, Runtime
+from crtcheck._model.binary import System
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Unchecked
 from crtcheck._model.libtorch import LibTorch
@@ -31,6 +32,7 @@ class Configuration:
     label: str  # MyChessCpp (Debug|x64)
     machine: str
     abi: Abi
+    system: System = System.WINDOWS
     runtime_place: Place | None = None
     macro_place: Place | None = None  # of _DEBUG, where it contradicts the runtime
     level_place: Place | None = None
@@ -111,9 +113,20 @@ class Setup:
     configuration: Configuration
     uses: tuple[Use, ...]
     shared_with: dict[Use, Sharing]
+    wrong_flavor: tuple[Use, ...] = ()  # the uses that bring a LibTorch of the other flavor
+    is_for_another_machine: bool = False
     replacement: LibTorch | None = None  # one of the right flavor that is at hand already
     flawed_folder: Folder | None = None  # has LibTorch's DLLs, but its entry on the debugger's PATH cannot work
     other_libraries: tuple[OtherLibrary, ...] = ()
+
+    @property
+    def linked(self) -> Use:
+        return self.uses[0]
+
+    @property
+    def needs_another_libtorch(self) -> bool:
+        """Then lesser faults with this one do not matter."""
+        return self.is_for_another_machine or bool(self.wrong_flavor)
 
     def first(self, way: Way) -> Use | None:
         return next((use for use in self.uses if use.way is way), None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
-from crtcheck._model.binary import Binary
+from crtcheck._model.binary import Binary, Kind
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Folder, Module, Origin, Unchecked
 from crtcheck._model.project import Project
@@ -55,8 +55,10 @@ class Words:
     other_machine: str
     other_width: str
     mixed_machines: str  # among the inputs
+    layout_crash: str  # of modules that lay out std::string differently
     delayed: str  # in place of the others, for a delay-loaded library
     loader: str  # "Windows"
+    separator: str  # in a path
     uses: str  # "loads"
     expose: str  # how to make {folder} visible to {root}
     expose_delayed: str  # the same for a delay-loaded library
@@ -89,7 +91,6 @@ class Scenario:
     machine: str  # of the process
     search_is_known: bool = False  # no host can add a folder, so what is not found is really missing
     why_unsure: str = HOST_MAY_BRING  # if it is not: completes "This is a warning because"
-    is_built: bool = True  # otherwise the input only stands for what a configuration would build
     project: Callable[[], Project | None] | None = None  # it is evaluated when it is first asked for
     host: "Scenario | None" = None  # of a plug-in: it has loaded all its own libraries first
     has_unknown_host: bool = False  # which may have any machine, and define any name
@@ -105,3 +106,18 @@ class Scenario:
     @property
     def root(self) -> Binary:
         return self.inputs[0]
+
+    @property
+    def is_link(self) -> bool:
+        return self.binding is Binding.BY_LINKER
+
+    @property
+    def noun(self) -> str:
+        """What it counts as in a summary."""
+        if self.is_link:
+            return "link"
+        return "program" if self.is_program else "library"
+
+    @property
+    def is_program(self) -> bool:
+        return self.root.kind is Kind.PROGRAM

@@ -49,6 +49,11 @@ class Setting(tuple[Piece, ...]):
         return next((piece.unknown for piece in self if piece.unknown), "")
 
     @property
+    def has_a_hole(self) -> bool:
+        """Whether a part of the text is missing, and not only in doubt."""
+        return any(piece.unknown and not piece.text for piece in self)
+
+    @property
     def place(self) -> Place | None:
         """Where its last piece is from."""
         return next((piece.place for piece in reversed(self) if piece.place), None)

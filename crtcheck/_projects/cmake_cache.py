@@ -7,8 +7,8 @@ from pathlib import Path
 
 from crtcheck._files.files import Files
 from crtcheck._model import limits
-from crtcheck._model.abi import Abi, Runtime
-from crtcheck._model.binary import PastLimit, Unreadable
+from crtcheck._model.abi import MINGW, Abi, Runtime
+from crtcheck._model.binary import PastLimit, System, Unreadable
 from crtcheck._model.project import Configuration
 from crtcheck._model.setting import Piece, Place, Setting
 from crtcheck._projects import compiler_flags
@@ -41,7 +41,8 @@ def configurations(cache: Path, files: Files) -> list[Configuration]:
         doubt = _doubt(found, cache, files)
     if len(names) > limits.CONFIGURATIONS:
         raise PastLimit(limits.CONFIGURATIONS, "configurations")
-    return [replace(_configuration(cache, name, found), doubt=doubt) for name in names if name]
+    each = [_configuration(cache, name, found) for name in names if name]
+    return [replace(configuration, doubt=configuration.unknown_runtime or doubt) for configuration in each]
 
 
 def _text(found: _Entries, name: str) -> str:
@@ -67,16 +68,19 @@ def _configuration(cache: Path, name: str, found: _Entries) -> Configuration:
         runtime_place=switch.place,
         macro_place=compiled.macro_place,
         level_place=compiled.level_place,
+        unknown_runtime=switch.unknown,
         torch_dir=torch_dir,
         cached_with_torch_dir=tuple(
             key for key, value in found.items() if root and key != "Torch_DIR" and value.text.startswith(f"{root}/")
         ),
     )
-    if re.search(r"mingw|msys|[/-](g\+\+|c\+\+|gcc)(-\w+)?\.exe$", compiler):
+    if not compiler or compiler.endswith(("cl", "cl.exe")):
+        return configuration
+    if re.search(r"mingw|/msys|[/-](g\+\+|c\+\+|gcc)(-\w+)?\.exe$", compiler):
         place = found["CMAKE_CXX_COMPILER"].place
-        return replace(configuration, abi=Abi(runtime=Runtime(name="MinGW", evidence=compiler)), runtime_place=place)
-    if compiler and not compiler.endswith((".exe", "cl")):  # on Linux, LibTorch's own CMake files set the ABI
-        return replace(configuration, abi=Abi())
+        return replace(configuration, abi=Abi(runtime=Runtime(name=MINGW, evidence=compiler)), runtime_place=place)
+    if not compiler.endswith(".exe"):  # on Linux, LibTorch's own CMake files set the ABI
+        return replace(configuration, abi=Abi(), system=System.LINUX)
     return configuration
 
 
@@ -88,7 +92,9 @@ def _runtime_switch(name: str, options: Setting, found: _Entries) -> Setting:
     library = deciding.text.replace("$<$<CONFIG:Debug>:Debug>", "Debug" if is_debug else "")
     if switch := compiler_flags.SWITCHES.get(library.lower()):
         return Setting([Piece(switch, deciding.place)])
-    return Setting([Piece("/MDd" if is_debug else "/MD", found.get("CMAKE_BUILD_TYPE", Setting()).place)])
+    unknown = f"CMAKE_MSVC_RUNTIME_LIBRARY is {library}, which cannot be evaluated" if library else ""
+    place = found.get("CMAKE_BUILD_TYPE", Setting()).place
+    return Setting([Piece("/MDd" if is_debug else "/MD", place, unknown=unknown)])
 
 
 def _doubt(found: _Entries, cache: Path, files: Files) -> str:

@@ -1,7 +1,9 @@
 """The steps of a build event that copy files: copy, xcopy, robocopy and cmake -E."""
 
+import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crtcheck._model.project import CopyStep
 from crtcheck._model.setting import Setting
@@ -24,8 +26,7 @@ def copy_steps(script: Setting) -> Iterator[tuple[CopyStep, Setting]]:
                 continue
             for step, destination in _steps(words):
                 if runs is None or branches:
-                    doubted = step.source.doubted("the build event may pass that command by")
-                    step = CopyStep(program=step.program, source=doubted, patterns=step.patterns)
+                    step = replace(step, source=step.source.doubted("the build event may pass that command by"))
                 yield step, destination
 
 
@@ -46,11 +47,9 @@ def _runs(words: list[Setting]) -> bool | None:
 
 
 def _steps(words: list[Setting]) -> Iterator[tuple[CopyStep, Setting]]:
-    names = [
-        word.text.replace("\\", "/").rpartition("/")[2].lower().lstrip("@(").removesuffix(".exe") for word in words
-    ]
-    for index, name in enumerate(names):
-        if name == "-e" and names[index + 1 : index + 2] and names[index + 1] in _CMAKE_COMMANDS:
+    names = list(map(_program_name, words))
+    for index, (name, following) in enumerate(itertools.pairwise(names)):
+        if name == "-e" and following in _CMAKE_COMMANDS:
             for source in words[index + 2 : -1]:
                 yield CopyStep(program="cmake -E", source=source), words[-1]
             return
@@ -68,6 +67,11 @@ def _steps(words: list[Setting]) -> Iterator[tuple[CopyStep, Setting]]:
             )
             yield step, paths[1]
         return
+
+
+def _program_name(word: Setting) -> str:
+    file_name = word.text.replace("\\", "/").rpartition("/")[2]
+    return file_name.lower().lstrip("@(").removesuffix(".exe")
 
 
 def _is_switch(word: Setting) -> bool:

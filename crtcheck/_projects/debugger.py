@@ -92,8 +92,7 @@ def _entries(value: Setting) -> Iterator[tuple[Setting, str, bool]]:
 
 
 def _folder(entry: Setting, flaw: str, base: Path, reason: str, project: Path, files: Files) -> Folder | None:
-    is_vague = any(piece.unknown and not piece.text for piece in entry)
-    path = None if is_vague else files.locate(entry.unescaped, base)
+    path = None if entry.has_a_hole else files.locate(entry.unescaped, base)
     if not path:
         return None
     file = entry.place.file if entry.place else project

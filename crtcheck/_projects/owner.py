@@ -6,7 +6,7 @@ from pathlib import Path
 from crtcheck._files.files import Files
 from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import Binary
-from crtcheck._model.project import Project
+from crtcheck._model.project import Configuration, Project
 from crtcheck._model.report import UsageError
 
 _SUFFIXES = (".vcxproj", ".vcxproj.user")  # the second sorts after its project, and counts only where it is alone
@@ -54,18 +54,30 @@ def project_of(
             raise no_such_configuration(wanted, vcxproj.path, vcxproj.names)
         undeclared = wanted if "|" in wanted else f"{wanted}|{platform}"
         return vcxproj.project(chosen[0] if chosen else undeclared)
-    by_name = {name.lower(): f"{name}|{platform}" for name in _USUAL_CONFIGURATIONS}
-    by_name |= {name.partition("|")[0].lower(): name for name in names}
-    folders = [folder.name.lower() for folder in program.path.parents[:3]]
-    likeliest = next((by_name[name] for name in folders if name in by_name), None)
-    likeliest = likeliest or by_name["debug" if flavor is Flavor.DEBUG else "release"]
+    likeliest = _likeliest(program.path, flavor, names, platform)
     for name in dict.fromkeys([likeliest, *names]):
         configuration = vcxproj.configuration(name)
-        output = configuration.output
-        is_there = output is not None and str(output.parent).lower() == str(program.path.parent).lower()
-        if is_there and (name == likeliest or configuration.abi.flavor is flavor):
+        if _builds_into(configuration, program.path.parent) and (
+            name == likeliest or configuration.abi.flavor is flavor
+        ):
             return vcxproj.project(name)
     return vcxproj.project(likeliest)
+
+
+def _likeliest(program: Path, flavor: Flavor | None, names: list[str], platform: str) -> str:
+    """The configuration after which a folder above the program is named, or else the usual one of its flavor."""
+    by_name = {name.lower(): f"{name}|{platform}" for name in _USUAL_CONFIGURATIONS}
+    for name in names:
+        by_name[name.partition("|")[0].lower()] = name
+    for folder in program.parents[:3]:
+        if folder.name.lower() in by_name:
+            return by_name[folder.name.lower()]
+    return by_name["debug" if flavor is Flavor.DEBUG else "release"]
+
+
+def _builds_into(configuration: Configuration, folder: Path) -> bool:
+    output = configuration.output
+    return output is not None and str(output.parent).lower() == str(folder).lower()
 
 
 def matching(wanted: str, names: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Finding, Fix, Severity
 from crtcheck._model.scenario import Alternative
+from crtcheck._rules.shared.wording import unpacking
 
 # That a library is then not found at all is no surprise, and has its own note.
 _EXPECTED = ("missing-library", "unusable-path", "backend-not-linked")
@@ -35,7 +36,7 @@ def warnings(alternative: Alternative, facts: Facts, known: list[Finding], other
 def _letting_win(facts: Facts, alternative: Alternative) -> Fix:
     folder = _affected(facts, alternative)[0].folder
     text = facts.scenario.words.prefer.format(folder=folder.path, root=facts.graph.root.name)
-    return Fix(f"unpack the zip, and {text}" if folder.is_packed else text)
+    return Fix(unpacking(folder) + text)
 
 
 def _affected(facts: Facts, alternative: Alternative) -> list[Module]:

@@ -1,19 +1,16 @@
 """Gathers what all scenarios of a run have shown into one report, with each cause once."""
 
 import collections
-import os
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from crtcheck._model.binary import Kind
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Unchecked
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Finding, LibTorchInfo, ModuleInfo, NotChecked, Report, Severity
-from crtcheck._report import inventory
+from crtcheck._report import causes, inventory
 from crtcheck._report.findings import Ignores
 from crtcheck._rules.shared.wording import listed
-
-_NOUNS = {Kind.PROGRAM: "program", Kind.LIBRARY: "library", Kind.OBJECT: "link", Kind.ARCHIVE: "link"}
 
 
 class Collector:
@@ -28,23 +25,25 @@ class Collector:
         self._not_checked: list[NotChecked] = []
         self._tally: collections.Counter[str] = collections.Counter()
 
-    def add(self, facts: Facts, findings: Iterable[Finding], *, is_in_a_tree: bool = False) -> None:
+    def add(self, facts: Facts, findings: Iterable[Finding], *, is_in_a_tree: bool) -> None:
         scenario = facts.scenario
         for finding in findings:
-            cause = _cause(facts, finding, is_in_a_tree)
-            if self._ignores.covers(finding):
-                self._ignored.add(cause)
-            elif cause not in self._findings:
-                self._findings[cause] = finding
-            elif scenario.root.kind is Kind.PROGRAM:
-                self._sharers[cause].append(facts.unbuilt.configuration.label if facts.unbuilt else scenario.subject)
-            elif len(finding.files) > len(self._findings[cause].files):  # the fullest account of a shared cause
-                self._findings[cause] = finding
-        self._tally[_NOUNS[scenario.root.kind] if scenario.is_built else "configuration"] += 1
-        if scenario.is_built or facts.unbuilt:
-            self._modules += inventory.modules(facts)
+            cause = causes.in_a_process(facts, finding, is_in_a_tree=is_in_a_tree)
+            self._add_finding(finding, cause, scenario.subject if scenario.is_program else None)
+        self._tally[scenario.noun] += 1
+        self._modules += inventory.modules(facts)
         self._libtorches += inventory.libtorches(facts)
         self.add_unchecked(scenario.subject, facts.unchecked)
+
+    def add_configuration(self, subject: str, setup: Setup, findings: Iterable[Finding]) -> None:
+        configuration = setup.configuration
+        for finding in findings:
+            cause = causes.in_a_configuration(finding, configuration.abi.flavor)
+            self._add_finding(finding, cause, configuration.label)
+        self._tally["configuration"] += 1
+        if setup.uses:
+            self._modules.append(inventory.configuration(subject, configuration))
+            self._libtorches += inventory.linked_libtorch(subject, setup.linked)
 
     def add_unchecked(self, subject: str, entries: Iterable[Unchecked]) -> None:
         for entry in entries:
@@ -66,23 +65,16 @@ class Collector:
             _tally=tuple(self._tally.items()),
         )
 
-
-def _cause(facts: Facts, finding: Finding, is_in_a_tree: bool) -> Hashable:
-    """What is equal for findings that one change would end.
-
-    Libraries share the faults of what they load. Programs that were named each get their own findings.
-    """
-    root = facts.scenario.root
-    urls = tuple(fix.url for fix in finding.fixes)
-    if finding.location and (is_in_a_tree or not facts.scenario.is_built):
-        return finding.rule, finding.severity, finding.location, facts.flavor(facts.graph.root), urls
-    if root.kind is not Kind.PROGRAM:
-        return finding.rule, finding.severity, finding._shared_cause or finding.files
-    if is_in_a_tree and facts.scenario.is_built:
-        others = frozenset(file for file in finding.files if file != os.fspath(root.path))
-        if others:
-            return finding.rule, finding.severity, others, facts.flavor(facts.graph.root), urls
-    return finding.rule, finding.subject, finding.message, finding.files
+    def _add_finding(self, finding: Finding, cause: Hashable, sharer: str | None) -> None:
+        """The `sharer` is named under the finding if that was made before."""
+        if self._ignores.covers(finding):
+            self._ignored.add(cause)
+        elif cause not in self._findings:
+            self._findings[cause] = finding
+        elif sharer:
+            self._sharers[cause].append(sharer)
+        elif len(finding.files) > len(self._findings[cause].files):  # the fullest account of a shared cause
+            self._findings[cause] = finding
 
 
 def _with_sharers(finding: Finding, sharers: list[str]) -> Finding:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from crtcheck._model.facts import Facts
-from crtcheck._model.report import Finding, Location
+from crtcheck._model.facts import ConfigurationFacts, Facts
+from crtcheck._model.report import Finding, Location, Severity
 from crtcheck._rules.rule import Problem, unique
 from crtcheck._rules.table import RULES, rule_named
 
@@ -13,7 +13,13 @@ from crtcheck._rules.table import RULES, rule_named
 def findings_of(facts: Facts) -> Iterator[Finding]:
     for rule in RULES.values():
         for problem in rule.check(facts):
-            yield _finding(rule.name, facts, problem)
+            yield _finding(rule.name, facts.scenario.subject, problem)
+
+
+def findings_of_configuration(subject: str, facts: ConfigurationFacts) -> Iterator[Finding]:
+    for rule in RULES.values():
+        for problem in rule.check_configuration(facts) if rule.check_configuration else ():
+            yield _finding(rule.name, subject, problem, facts.setup.configuration.label)
 
 
 class Ignores:
@@ -37,19 +43,22 @@ class Ignores:
         return bool(matched) and not matched < separate
 
 
-def _finding(rule: str, facts: Facts, problem: Problem) -> Finding:
+def _finding(rule: str, subject: str, problem: Problem, configuration: str = "") -> Finding:
     pointer = problem.pointer
+    details = list(problem.details)
+    if problem.doubt:
+        details.append(f"This is a warning because {problem.doubt}.")
     return Finding(
         rule=rule,
-        severity=problem.severity,
-        subject=facts.scenario.subject,
+        severity=Severity.WARNING if problem.doubt else problem.severity,
+        subject=subject,
         files=tuple(unique(map(str, problem.files))),
         message=problem.message,
         fixes=tuple(problem.fixes),
         location=Location(str(pointer.place.file), pointer.place.line) if pointer else None,
         _pointer=f"{pointer.place.file.name}:{pointer.place.line}: {pointer.remark}" if pointer else "",
-        _configuration=facts.unbuilt.configuration.label if facts.unbuilt else "",
-        _details=tuple(problem.details),
+        _configuration=configuration,
+        _details=tuple(details),
         _table=tuple(problem.table),
         _separate=tuple(problem.separate),
         _shared_cause=problem.shared_cause,

@@ -4,10 +4,12 @@ import dataclasses
 from collections.abc import Iterator
 
 from crtcheck._libtorch import names
+from crtcheck._model.abi import Level, Runtime
 from crtcheck._model.binary import Kind
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Module, Origin, Role
 from crtcheck._model.libtorch import LibTorch
+from crtcheck._model.project import Configuration, Use
 from crtcheck._model.report import Fact, LibTorchInfo, ModuleInfo
 
 
@@ -33,31 +35,54 @@ def modules(facts: Facts) -> Iterator[ModuleInfo]:
 
 def libtorches(facts: Facts) -> Iterator[LibTorchInfo]:
     libtorch = facts.libtorch
-    if libtorch and not (facts.unbuilt and not facts.unbuilt.uses[0].folder):  # of an absent one, only a name is known
-        info = _info(facts, libtorch, loaded=True)
+    subject = facts.scenario.subject
+    if libtorch:
+        info = _info(subject, libtorch, loaded=True)
         if _is_the_input(facts.graph.root, libtorch):
             yield dataclasses.replace(info, _is_input=True)
         else:
             yield dataclasses.replace(info, _description=info._description + _why_that_one(facts, libtorch))
     if facts.linked_libtorch:
-        yield _info(facts, facts.linked_libtorch, loaded=False)
+        yield _info(subject, facts.linked_libtorch, loaded=False)
+
+
+def configuration(subject: str, judged: Configuration) -> ModuleInfo:
+    """It stands for the program that it would build."""
+    return ModuleInfo(
+        subject=subject,
+        name=judged.label,
+        path=str(judged.project),
+        needed_by=None,
+        found_by=Origin.INPUT.value,
+        machine=judged.machine,
+        runtime=_fact(judged.abi.runtime),
+        iterator_level=_fact(judged.abi.level),
+    )
+
+
+def linked_libtorch(subject: str, use: Use) -> Iterator[LibTorchInfo]:
+    if use.libtorch and use.folder:  # of an absent one, only a name is known
+        yield _info(subject, use.libtorch, loaded=True)
+
+
+def _fact(choice: Runtime | Level | None) -> Fact | None:
+    return Fact(choice.name, choice.observed, choice.evidence) if choice else None
 
 
 def _loaded(facts: Facts, module: Module) -> ModuleInfo:
-    runtime, level = facts.runtime(module), facts.level(module)
     built = facts.needs.built_against.get(module) if facts.needs else None
     return ModuleInfo(
         subject=facts.scenario.subject,
-        name=facts.setup.configuration.label if facts.setup and not facts.scenario.is_built else module.name,
+        name=module.name,
         path=str(module.path),
         needed_by=_nearest_shown(module.parent) if module.parent else None,
         found_by=module.folder.origin.value,
         machine=module.binary.machine,
-        runtime=Fact(runtime.name, runtime.observed, runtime.evidence) if runtime else None,
-        iterator_level=Fact(level.name, level.observed, level.evidence) if level else None,
+        runtime=_fact(facts.runtime(module)),
+        iterator_level=_fact(facts.level(module)),
         delay_loaded=module.delayed,
         shadows=tuple(str(copy.path) for copy in module.shadowed),
-        built_against=Fact(built.label, built.by_hints, built.evidence) if built else None,
+        built_against=Fact(built.label, built.by_import_hints, built.evidence) if built else None,
         built_against_releases=built.versions if built else (),
         _reason=module.folder.reason,
     )
@@ -93,9 +118,9 @@ def _why_that_one(facts: Facts, libtorch: LibTorch) -> str:
     return ""
 
 
-def _info(facts: Facts, libtorch: LibTorch, *, loaded: bool) -> LibTorchInfo:
+def _info(subject: str, libtorch: LibTorch, *, loaded: bool) -> LibTorchInfo:
     return LibTorchInfo(
-        subject=facts.scenario.subject,
+        subject=subject,
         path=str(libtorch.folder),
         version=libtorch.version,
         flavor=libtorch.flavor.value if libtorch.flavor else None,

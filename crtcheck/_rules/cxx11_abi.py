@@ -10,7 +10,7 @@ from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Respelling
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
 from crtcheck._rules.shared import cure
-from crtcheck._rules.shared.gaps import failure
+from crtcheck._rules.shared.failures import failure
 from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import loaded_from, named
 
@@ -55,7 +55,7 @@ def _fixes(facts: Facts, lead: Respelling, ours: Flavor, theirs: Flavor) -> list
         rebuild = Fix(f"build {lead.provider.name} with {libstdcxx.flag(ours)}")
         return [*better_copy(facts, [lead.provider], is_right), flip, rebuild]
     copies = better_copy(facts, facts.graph.libtorch_modules, is_right)
-    if facts.scenario.is_python:  # it must fit the torch that Python imports
+    if facts.libtorch_is_given:
         return [*copies, flip]
     if ours is Flavor.CXX11:
         return [*copies, *cure.offer(facts), flip]

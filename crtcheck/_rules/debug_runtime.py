@@ -10,7 +10,7 @@ from crtcheck._rules.shared.wording import chain, loaded_from, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if not (facts.scenario.expects_release and facts.scenario.is_built):
+    if not facts.scenario.expects_release:
         return
     users = _users(facts)
     if not users:
@@ -45,9 +45,9 @@ def _users(facts: Facts) -> dict[Module, str]:
 RULE = Rule(
     name="debug-runtime",
     check=_check,
-    summary="With --expect release, something needs the debug runtime",
+    summary="With --expect, something needs the debug runtime",
     description="The debug runtime may not be redistributed. Such a program starts on the developer's PC and on "
     "GitHub's runners, and nowhere else. An error.",
-    near_miss="Any run without --expect release.",
+    near_miss="Any run without --expect.",
     remedy="Ship Release builds of the program and of each DLL.",
 )

@@ -2,9 +2,8 @@ from collections.abc import Iterator
 
 from crtcheck._abi import level
 from crtcheck._model.abi import Level
-from crtcheck._model.facts import Crossing, Facts
+from crtcheck._model.facts import ConfigurationFacts, Crossing, Facts
 from crtcheck._model.graph import Module
-from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity
 from crtcheck._rules.shared import crossings, directives, project
@@ -13,8 +12,6 @@ from crtcheck._rules.shared.wording import loaded_from
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if setup := facts.unbuilt:
-        yield from _in_a_project(setup)
     keys = directives.conflicting_keys(facts)
     if level.KEY in keys and keys[0] not in directives.RUNTIME_KEYS:
         yield directives.conflict(facts, level.KEY, [level.KEY])
@@ -29,14 +26,15 @@ def _check(facts: Facts) -> Iterator[Problem]:
             yield _mismatch(facts, group, ours, theirs)
 
 
-def _in_a_project(setup: Setup) -> Iterator[Problem]:
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
     configuration = setup.configuration
     runtime, seen = configuration.abi.runtime, configuration.abi.level
     if not (runtime and seen) or level.has_default_layout(seen, runtime):
         return
-    if runtime.is_half_debug or project.of_wrong_flavor(setup) or project.is_for_another_machine(setup):
+    if runtime.is_half_debug or setup.needs_another_libtorch:
         return
-    linked = setup.uses[0]
+    linked = setup.linked
     is_official = linked.libtorch is not None and linked.libtorch.release is not None
     yield project.problem(
         setup,
@@ -58,10 +56,11 @@ def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -
     if odd_level.override:
         details.append(f"The level of {odd.name} comes from {odd_level.override}.")
     is_official = lead.provider.is_libtorch and bool(facts.libtorch and facts.libtorch.release)
-    is_proven = ours.observed and (theirs.observed or is_official)
-    if not is_proven:
-        unproven = lead.provider if ours.observed else lead.importer
-        details.append(f"This is a warning because the level of {unproven.name} is not proven.")
+    doubt = ""
+    if not ours.observed:
+        doubt = f"the level of {lead.importer.name} is not proven"
+    elif not (theirs.observed or is_official):
+        doubt = f"the level of {lead.provider.name} is not proven"
 
     def is_right(copy: Module, _: Module) -> bool:
         return crossings.would_fit(facts, lead, copy) and not crossings.differ_in_layout(facts, lead.importer, copy)
@@ -69,7 +68,8 @@ def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -
     provider = crossings.provider_name(facts, group)
     rebuild = Fix(f"remove {level.MACROS} from the flags and sources of {odd.name}, and rebuild it")
     return Problem(
-        severity=severity(is_proven, lead.provider),
+        severity=severity(True, lead.provider),
+        doubt=doubt,
         message=f"{lead.importer.name} has _ITERATOR_DEBUG_LEVEL {ours.name}, but {provider} has {theirs.name}",
         files=[module.path for module in sides],
         details=details,
@@ -83,10 +83,12 @@ def _mismatch(facts: Facts, group: list[Crossing], ours: Level, theirs: Level) -
 RULE = Rule(
     name="iterator-debug-level",
     check=_check,
+    check_configuration=_check_configuration,
     summary="Two Debug or two Release modules differ in _ITERATOR_DEBUG_LEVEL",
     description="Levels 1 and 2 add a pointer to std::string and to most containers. The level shows in a PDB, in an "
     "object's directives and in the assertions of a debug image. An error if both levels are seen, or if "
-    "one is and the other side is an official LibTorch. A warning if one is only the default.",
+    "one is and the other side is an official LibTorch. A warning if one is only the default. "
+    "In a project, the same for a configuration that overrides the level.",
     near_miss="Level 1 against 2 across DLLs; an image that shows no level; a stale or damaged PDB.",
     remedy="Leave _ITERATOR_DEBUG_LEVEL, _HAS_ITERATOR_DEBUGGING and _SECURE_SCL undefined.",
 )

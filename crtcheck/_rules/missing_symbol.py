@@ -9,7 +9,7 @@ from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Gap
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
 from crtcheck._rules.shared import cure, redistributable
-from crtcheck._rules.shared.gaps import failure
+from crtcheck._rules.shared.failures import failure
 from crtcheck._rules.shared.placement import better_copy
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
@@ -119,7 +119,9 @@ def _releases(facts: Facts) -> list[str]:
     needs = facts.needs
     if not needs:
         return []
-    lines = cure.built_against(facts, *(module for module, built in needs.built_against.items() if built.by_hints))
+    lines = cure.built_against(
+        facts, *(module for module, built in needs.built_against.items() if built.by_import_hints)
+    )
     if needs.with_all_names:
         lines.append(f"releases that have all the names: {span(needs.with_all_names)}")
     return lines

@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
 from crtcheck import _symbols
-from crtcheck._model.facts import Facts, Mixture
+from crtcheck._model.facts import ConfigurationFacts, Facts, Mixture
 from crtcheck._model.graph import Module, Origin
-from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
 from crtcheck._rules.shared import cure, project
@@ -13,8 +12,6 @@ from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, 
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if setup := facts.unbuilt:
-        yield from _in_a_project(setup)
     mixture = facts.mixture
     if not mixture:
         return
@@ -36,12 +33,12 @@ def _check(facts: Facts) -> Iterator[Problem]:
     )
 
 
-def _in_a_project(setup: Setup) -> Iterator[Problem]:
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
     """Headers or DLLs of another minor release than is linked. Those of the other flavor have their own finding."""
-    linked = setup.uses[0]
-    wrong_flavor = project.of_wrong_flavor(setup)
+    setup = facts.setup
+    linked = setup.linked
     for use in setup.uses[1:]:
-        if not (linked.libtorch and use.libtorch) or use in wrong_flavor:
+        if not (linked.libtorch and use.libtorch) or use in setup.wrong_flavor:
             continue
         if None in (linked.libtorch.minor, use.libtorch.minor) or linked.libtorch.minor == use.libtorch.minor:
             continue
@@ -57,7 +54,7 @@ def _in_a_project(setup: Setup) -> Iterator[Problem]:
 
 def _consequence(facts: Facts, mixture: Mixture) -> list[str]:
     if not mixture.unsatisfied:
-        return ["They lay out std::string differently: expect 0xC0000005, or 0xC0000142 or WinError 1114 at start."]
+        return [facts.scenario.words.layout_crash]
     importer, symbols = mixture.unsatisfied[0]
     lacking = []
     for edge in facts.graph.edges:
@@ -100,10 +97,11 @@ def _hiding_the_others_copies(modules: list[Module]) -> list[Module]:
 RULE = Rule(
     name="mixed-libtorch",
     check=_check,
+    check_configuration=_check_configuration,
     summary="The LibTorch libraries come from different downloads",
     description="Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a "
     "stale c10.dll beside the program. An error, which replaces the missing symbols and mismatches that "
-    "it causes.",
+    "it causes. In a project, a warning for headers or DLLs of another minor release than is linked.",
     near_miss="Copies in different folders that fit each other.",
     remedy="Take all of them from one download.",
 )

@@ -43,12 +43,12 @@ def _too_old(facts: Facts, library: Module, version: tuple[int, int], users: lis
 
 
 def _may_be_too_old(facts: Facts, library: Module, version: tuple[int, int], users: list[Module]) -> Problem:
-    doubt = "This is a warning because lld-link does not record the toolset, and one before 14.40 would be safe."
     return Problem(
         severity=Severity.WARNING,
+        doubt="lld-link does not record the toolset, and one before 14.40 would be safe",
         message=f"{library.name} {_dotted(version)} is likely too old for {named(users)}",
         files=[module.path for module in (library, *users)],
-        details=[*loaded_from(facts, library), chain(users[0], library.name), _CRASHES, doubt],
+        details=[*loaded_from(facts, library), chain(users[0], library.name), _CRASHES],
         fixes=[redistributable.update(library)],
     )
 

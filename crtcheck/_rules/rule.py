@@ -4,7 +4,7 @@ import collections
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from crtcheck._model.facts import Facts
+from crtcheck._model.facts import ConfigurationFacts, Facts
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Fix, Severity
@@ -31,6 +31,7 @@ class Problem:
     files: Iterable[object]
     details: Sequence[str]
     fixes: Sequence[Fix]
+    doubt: str = ""  # makes it a warning, and completes "This is a warning because"
     pointer: Pointer | None = None
     table: Sequence[tuple[str, ...]] = ()
     separate: Sequence[str] = ()  # the names of files that are each a fault of their own, and only share this report
@@ -43,6 +44,7 @@ class Rule:
 
     name: str
     check: Callable[[Facts], Iterator[Problem]]
+    check_configuration: Callable[[ConfigurationFacts], Iterator[Problem]] | None = None  # before it is built
     summary: str
     description: str
     near_miss: str

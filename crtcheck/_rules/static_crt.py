@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crtcheck._model.facts import Facts
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import ConfigurationFacts, Facts
 from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Pointer, Problem, Rule
@@ -12,8 +13,6 @@ _EFFECT = "Each side has its own runtime, so they do not share locales, FILEs or
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if setup := facts.unbuilt:
-        yield from _in_a_project(setup)
     differing = []
     for crossing in facts.crossings:
         if crossing.ours.abi == crossing.theirs.abi and crossing.ours.static != crossing.theirs.static:
@@ -35,12 +34,14 @@ def _check(facts: Facts) -> Iterator[Problem]:
         )
 
 
-def _in_a_project(setup: Setup) -> Iterator[Problem]:
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
     runtime = setup.configuration.abi.runtime
-    if not (runtime and runtime.static) or project.of_wrong_flavor(setup) or project.is_for_another_machine(setup):
+    if not (runtime and runtime.static) or setup.needs_another_libtorch:
         return
-    wanted = runtime.name.replace("/MT", "/MD")
-    library = "MultiThreadedDebugDLL" if wanted == "/MDd" else "MultiThreadedDLL"
+    wanted, library = "/MD", "MultiThreadedDLL"
+    if runtime.flavor is Flavor.DEBUG:
+        wanted, library = "/MDd", "MultiThreadedDebugDLL"
     pointer = _pointer(setup)
     fix = Fix(f"build it with {wanted}")
     if pointer and pointer.place.name == "RuntimeLibrary" and not pointer.place.condition:
@@ -57,6 +58,7 @@ def _pointer(setup: Setup) -> Pointer | None:
 RULE = Rule(
     name="static-crt",
     check=_check,
+    check_configuration=_check_configuration,
     summary="A /MT module and a /MD module call each other's C++ functions",
     description="The two share layouts and the heap, but not locales, FILEs or errno. A warning: such programs mostly "
     "run.",

@@ -4,7 +4,7 @@ from crtcheck._model.facts import Facts
 from crtcheck._model.report import Fix
 from crtcheck._model.unresolved import Instance
 from crtcheck._rules.rule import Problem, Rule, grouped, severity, unique
-from crtcheck._rules.shared.gaps import failure
+from crtcheck._rules.shared.failures import failure
 from crtcheck._rules.shared.wording import listed, named
 
 

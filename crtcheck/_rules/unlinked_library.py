@@ -9,26 +9,21 @@ from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
 from crtcheck._rules.shared.wording import listed, named
 
-_FIRST_WITH_A_LOCAL_SCOPE = (1, 5, 0)  # until then, `import torch` opened its libraries for all to see
-
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    edges = facts.graph.unlinked
-    release = facts.libtorch.release if facts.libtorch else None
-    if not edges or (facts.scenario.is_python and release and release < _FIRST_WITH_A_LOCAL_SCOPE):
+    edges = facts.unlinked
+    if not edges:
         return
     importers = unique(edge.importer for edge in edges)
     providers = unique(edge.provider for edge in edges if edge.provider)
     libraries = unique(names.link_name(edge.name) for edge in edges)
     words = facts.scenario.words
-    details = [*_examples(edges), words.no_definition]
-    if doubt := _doubt(facts, edges):
-        details.append(f"This is a warning because {doubt}.")
     yield Problem(
-        severity=severity(not doubt, *providers),
+        severity=severity(True, *providers),
+        doubt=_doubt(facts, edges),
         message=f"{named(importers)} calls into {named(providers)}, but is not linked with {listed(libraries)}",
         files=[module.path for module in importers + providers],
-        details=details,
+        details=[*_examples(edges), words.no_definition],
         fixes=[Fix(words.add_library.format(libraries=listed(libraries, most=len(libraries))))],
     )
 

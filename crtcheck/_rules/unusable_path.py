@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from crtcheck._model.facts import Facts
+from crtcheck._model.facts import ConfigurationFacts, Facts
 from crtcheck._model.graph import Folder, Origin
-from crtcheck._model.project import Setup, Way
+from crtcheck._model.project import Way
 from crtcheck._model.report import Fix
 from crtcheck._model.setting import Place
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
@@ -13,21 +13,17 @@ _DOUBT = "Visual Studio may tidy the text before it starts the program"
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if setup := facts.unbuilt:
-        yield from _in_a_project(setup)
     modules = [module for module in facts.graph.modules if module.folder.flaw and not module.folder.is_searched]
     for path, group in grouped(modules, lambda module: module.folder.path).items():
         folder = group[0].folder
         stops_start_up = facts.scenario.search_is_known and not all(module.delayed for module in group)
-        details = [f"found in {folder}", facts.scenario.words.no_library]
         is_shells = folder.origin is Origin.PATH
-        if not is_shells:
-            details.append(f"This is a warning because {_DOUBT}.")
         yield Problem(
-            severity=severity(stops_start_up and is_shells, *group),
+            severity=severity(stops_start_up, *group),
+            doubt="" if is_shells else _DOUBT,
             message=f"{named(group, most=3)} cannot be found, because the entry {path} {folder.reason} {folder.flaw}",
             files=[module.path for module in group],
-            details=details,
+            details=[f"found in {folder}", facts.scenario.words.no_library],
             fixes=[_fix(folder)],
             pointer=None if is_shells else project.at(folder.place or _debuggers_place(facts), "has that entry"),
         )
@@ -43,7 +39,8 @@ def _debuggers_place(facts: Facts) -> Place | None:
     return facts.setup.configuration.debugger_environment.place if facts.setup else None
 
 
-def _in_a_project(setup: Setup) -> Iterator[Problem]:
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
     folder = setup.flawed_folder
     if folder and not (setup.first(Way.COPIES) or setup.first(Way.DEBUGS)):
         yield project.problem(
@@ -59,6 +56,7 @@ def _in_a_project(setup: Setup) -> Iterator[Problem]:
 RULE = Rule(
     name="unusable-path",
     check=_check,
+    check_configuration=_check_configuration,
     summary="An entry of PATH that has a needed DLL cannot work as it is written",
     description="The entry is in quotes, has a blank before it, or runs into %PATH% without a semicolon. An error "
     "for a program and the shell's PATH. A warning for the debugger's PATH, a library or a delay-loaded DLL.",

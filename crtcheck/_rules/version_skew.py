@@ -17,7 +17,7 @@ def _check(facts: Facts) -> Iterator[Problem]:
         return
     skewed = {}
     for module, built in needs.built_against.items():
-        if built.by_hints and libtorch.minor not in map(minor_of, built.versions):
+        if built.by_import_hints and libtorch.minor not in map(minor_of, built.versions):
             skewed[module] = built
     if not skewed:
         return

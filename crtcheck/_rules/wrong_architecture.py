@@ -1,20 +1,18 @@
 from collections.abc import Iterator
 
-from crtcheck._libtorch import names
-from crtcheck._model.facts import Facts
+from crtcheck._libtorch import advice, names
+from crtcheck._model.facts import ConfigurationFacts, Facts
 from crtcheck._model.graph import Edge, Module, Origin
-from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule, grouped, severity
 from crtcheck._rules.shared import cure, project
+from crtcheck._rules.shared.repointing import repointing
 from crtcheck._rules.shared.wording import chains, listed, named
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
     yield from _among_inputs(facts)
     yield from _against_the_host(facts)
-    if (setup := facts.unbuilt) and project.is_for_another_machine(setup):
-        yield _in_a_project(facts, setup)
     edges = [edge for edge in facts.graph.edges if edge.failed and edge.rejected]
     for group in grouped(edges, lambda edge: edge.rejected[0].folder.path).values():
         readable = [edge for edge in group if edge.rejected[0].module]
@@ -27,10 +25,12 @@ def _among_inputs(facts: Facts) -> Iterator[Problem]:
     machines = [module.binary.machine for module in inputs if module.binary.machine != "any"]
     odd = [module for module in inputs if machines and not module.binary.runs_on(machines[0])]
     libtorch = facts.libtorch
-    is_link = not inputs[0].binary.is_image and facts.scenario.is_built
-    if is_link and machines and libtorch and facts.needs and facts.needs.users and libtorch.machine != machines[0]:
+    links_libtorch = facts.scenario.is_link and facts.needs is not None and bool(facts.needs.users)
+    if links_libtorch and machines and libtorch and libtorch.machine != machines[0]:
+        is_guessed = facts.scenario.libtorch is not None and bool(facts.scenario.libtorch.doubt)
         yield Problem(
-            severity=severity(not facts.scenario.libtorch or not facts.scenario.libtorch.doubt),
+            severity=Severity.ERROR,
+            doubt="nothing proves that this LibTorch is the one that is linked" if is_guessed else "",
             message=f"{inputs[0].name} is built for {machines[0]}, but the {libtorch.label} for {libtorch.machine}",
             files=[inputs[0].path, libtorch.folder],
             details=[facts.scenario.words.mixed_machines],
@@ -53,7 +53,8 @@ def _against_the_host(facts: Facts) -> Iterator[Problem]:
     if not plug_in.runs_on(host.machine):
         words = scenario.words
         yield Problem(
-            severity=severity(not scenario.has_unknown_host),
+            severity=Severity.ERROR,
+            doubt=f"only --host says for sure that {host.name} loads it" if scenario.has_unknown_host else "",
             message=f"{host.name} is built for {host.machine}, but its plug-in {plug_in.name} for {plug_in.machine}",
             files=[plug_in.path, host.path],
             details=[words.other_width if "x86" in (host.machine, plug_in.machine) else words.other_machine],
@@ -61,18 +62,21 @@ def _against_the_host(facts: Facts) -> Iterator[Problem]:
         )
 
 
-def _in_a_project(facts: Facts, setup: Setup) -> Problem:
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
+    if not setup.is_for_another_machine:
+        return
     configuration = setup.configuration
-    linked = setup.uses[0]
+    linked = setup.linked
     theirs = linked.libtorch.machine if linked.libtorch else "x64"
     if configuration.machine == "x86":
-        fixes = [Fix("build for x64, and remove this configuration or its LibTorch: there is no 32-bit LibTorch")]
+        fixes = [advice.build_for_x64("it only"), Fix("remove this configuration, or LibTorch from it")]
     else:
-        fixes = project.repointing(facts, setup, [linked])
-    return project.problem(
+        fixes = repointing(setup, facts.cure, [linked])
+    yield project.problem(
         setup,
         message=f"is built for {configuration.machine}, but it links a LibTorch for {theirs}",
-        details=[f"LibTorch: {linked.folder or linked.root.shown}", facts.scenario.words.mixed_machines],
+        details=[f"LibTorch: {linked.folder or linked.root.shown}", "The linker stops with LNK1112 or LNK4272."],
         fixes=fixes,
         pointer=project.at(linked.place, f"applies to {configuration.full_name} too"),
         doubt=linked.doubt,
@@ -81,7 +85,7 @@ def _in_a_project(facts: Facts, setup: Setup) -> Problem:
 
 def _libtorch_for(facts: Facts, machine: str) -> list[Fix]:
     if machine == "x86":
-        return [Fix(f"build {facts.graph.root.name} for x64: there is no 32-bit LibTorch")]
+        return [advice.build_for_x64(facts.graph.root.name)]
     return cure.offer(facts)
 
 
@@ -98,7 +102,8 @@ def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
     else:
         fixes = [Fix(f"get or build {wanted} for {ours}"), Fix(f"build {root.name} for {theirs}")]
     return Problem(
-        severity=severity(not (delayed or is_by_chance), edges[0].importer),
+        severity=severity(not delayed, edges[0].importer),
+        doubt="the right one may come from a folder that is not known here" if is_by_chance else "",
         message=f"{root.name} is built for {ours}, but {wanted} for {theirs}",
         files=[root.path, *(copy.path for edge in edges for copy in edge.rejected)],
         details=[
@@ -114,9 +119,10 @@ def _no_copy_fits(facts: Facts, edges: list[Edge], other: Module) -> Problem:
 RULE = Rule(
     name="wrong-architecture",
     check=_check,
+    check_configuration=_check_configuration,
     summary="A library is built for another processor",
-    description="Every copy of a needed library is for another machine, or the inputs of a link differ in theirs. An "
-    "error, or a warning if it is delay-loaded.",
+    description="Every copy of a needed library is for another machine, or the inputs of a link differ in theirs, "
+    "or a plug-in and its host, or a configuration and its LibTorch. An error, or a warning if it is delay-loaded.",
     near_miss="A right copy later in the search; ARM64EC and ARM64X files; .NET's AnyCPU.",
     remedy="Build everything for one machine. There is no 32-bit LibTorch.",
 )

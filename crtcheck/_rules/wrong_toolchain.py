@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from crtcheck import _symbols
-from crtcheck._model.facts import Facts
+from crtcheck._model.facts import ConfigurationFacts, Facts
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.rule import Problem, Rule
 from crtcheck._rules.shared import project
@@ -13,19 +13,23 @@ _USE_MSVC = Fix(
 )
 
 
-def _check(facts: Facts) -> Iterator[Problem]:
-    setup = facts.unbuilt
-    runtime = setup.configuration.abi.runtime if setup else None
-    if setup and runtime and runtime.name == "MinGW":
-        is_msvcs = setup.uses[0].libtorch is not None and setup.uses[0].libtorch.flavor is not None
+def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
+    linked = setup.linked
+    runtime = setup.configuration.abi.runtime
+    if runtime and runtime.is_mingw:
+        is_msvcs = linked.libtorch is not None and linked.libtorch.flavor is not None
         yield project.problem(
             setup,
             message="is set up for MinGW, but LibTorch for Windows is built with MSVC",
             details=[_EFFECT],
             fixes=[_USE_MSVC],
             pointer=project.at(setup.configuration.runtime_place, "is MinGW's"),
-            doubt=setup.uses[0].doubt or ("" if is_msvcs else "MinGW may have built this LibTorch"),
+            doubt=linked.doubt or ("" if is_msvcs else "MinGW may have built this LibTorch"),
         )
+
+
+def _check(facts: Facts) -> Iterator[Problem]:
     gaps = facts.unresolved.foreign
     if not gaps:
         return
@@ -50,8 +54,10 @@ def _check(facts: Facts) -> Iterator[Problem]:
 RULE = Rule(
     name="wrong-toolchain",
     check=_check,
+    check_configuration=_check_configuration,
     summary="A MinGW object wants LibTorch's C++ names",
-    description="LibTorch for Windows is built with MSVC, whose C++ names and layouts MinGW does not share. An error.",
+    description="LibTorch for Windows is built with MSVC, whose C++ names and layouts MinGW does not share. An error, "
+    "for objects and for a CMake folder.",
     near_miss="clang-cl; MinGW code that calls a C interface; a LibTorch that MinGW built, and that has the names.",
     remedy="Build with MSVC or clang-cl.",
 )

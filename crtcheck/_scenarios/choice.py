@@ -8,6 +8,7 @@ from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.binary import Binary, Kind, System, Unreadable
+from crtcheck._model.graph import Unchecked
 from crtcheck._model.scenario import Scenario
 from crtcheck._scenarios.options import Options
 
@@ -23,11 +24,14 @@ def scenario_for(subject: str, inputs: Sequence[Binary], options: Options, binar
         return link.scenario(subject, inputs, options, binaries)
     choose = _for_library if root.kind is Kind.LIBRARY else _on_its_own
     scenario = choose(subject, root, options, binaries)
-    if options.expects_standalone and not (scenario.is_python or options.host_is_python):
-        from crtcheck._scenarios import standalone
+    if not options.expects_standalone:
+        return scenario
+    if scenario.is_python or options.host_is_python:
+        unjudged = Unchecked(what=f"{root.name} on a clean PC", reason="it needs a Python with torch there")
+        return replace(scenario, unchecked=(*scenario.unchecked, unjudged))
+    from crtcheck._scenarios import standalone
 
-        return standalone.on_a_clean_pc(scenario)
-    return scenario
+    return standalone.on_a_clean_pc(scenario)
 
 
 def _for_library(subject: str, root: Binary, options: Options, binaries: Binaries) -> Scenario:
@@ -39,7 +43,8 @@ def _for_library(subject: str, root: Binary, options: Options, binaries: Binarie
             raise Unreadable(f"is for {root.system.title()}, and its host {host.name} is not")
         host = None
     is_pythons = options.host_is_python or python.is_extension(root)
-    if host and (not is_pythons or (options.host_is_named and not options.host_is_python)):
+    has_another_host = options.host_is_named and not options.host_is_python
+    if host and (has_another_host or not is_pythons):
         return plug_in.scenario(subject, root, _on_its_own(subject, host, options, binaries), options, binaries)
     if root.system is System.LINUX and (is_pythons or names.is_library(root.name)):
         return linux_python.scenario(subject, root, options, binaries)

@@ -81,12 +81,12 @@ def _around_the_shell(
     own = debugger_path(environment, working, project, name, binaries.files)
     folders: list[Folder] = []
     is_known = True
-    for index, (entry, folder) in enumerate([*own.entries, (None, None)]):
+    for index, (entry, folder) in enumerate(own.entries, start=1):
+        if entry.unknown or not binaries.files.may_open(entry.text.strip()):
+            is_known = False
         new = [folder] if folder else []
         if index == own.shell_at:
-            new = shell + new
-        if entry is not None and (entry.unknown or not binaries.files.may_open(entry.text.strip())):
-            is_known = False
+            new += shell
         folders += new if is_known else _in_doubt(new)
     if own.shell_at is None and not is_known:
         folders += _in_doubt(shell)

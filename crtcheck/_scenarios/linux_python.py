@@ -51,7 +51,7 @@ def scenario(subject: str, root: Binary, options: Options, binaries: Binaries) -
         machine=root.machine,
         preloads=tuple(preloads),
         libtorch=torch,
-        is_python=is_extension or options.host_is_python,
+        is_python=is_extension,
         has_unknown_host=not (python.is_module(root) or options.host_is_python),
         expects_release=options.expects_release,
         unchecked=search.unchecked(),

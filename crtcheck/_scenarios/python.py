@@ -40,8 +40,10 @@ def imported_torch(extension: Binary, options: Options, files: Files) -> Folder 
         torch = packages / "torch"
         if not files.is_folder(torch):
             continue
-        # conda-forge keeps the libraries in the environment's own folders.
-        for root in (torch, *packages.parents[1:3]) if _site_packages(torch) else (torch,):
+        roots = [torch]
+        if _site_packages(torch):  # conda-forge keeps the libraries in the environment's own folders
+            roots += packages.parents[1:3]
+        for root in roots:
             if folder := layouts.library_folder(root, files, extension.system):
                 return files.folder(folder, Origin.PYTHON, _LOADED)
     return None

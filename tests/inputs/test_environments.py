@@ -39,3 +39,8 @@ def test_another_packages_old_runtime_breaks_torch(version, is_too_old):
     assert verdicts(report) == ["warning outdated-runtime"] * is_too_old
     if is_too_old:
         assert report.findings[0].fixes[0].text == "import torch before PyQt5" and "14.26" in said(report.findings[0])
+
+
+def test_a_folder_in_place_of_the_library_is_bad_input(scene, command):
+    scene.add({"env/pyvenv.cfg": b"", f"{PACKAGES}/torch/lib/c10.dll/x": b""})
+    assert "where LibTorch's library should be" in command("env").err

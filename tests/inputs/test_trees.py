@@ -66,3 +66,8 @@ def test_links_that_loop_end(scene):
     (scene / "a/b/up").symlink_to(scene.root)
     (scene / "a/self").symlink_to("self")
     assert [name for name in inputs(scene.check(".")) if name.endswith(".exe")] == ["./a/b/app.exe"]
+
+
+def test_a_program_that_is_named_like_a_part_of_libtorch_is_checked(scene):
+    scene.add({"out/cudnn_test.exe": DEBUG_APP}).add_torch("out")
+    assert verdicts(scene.check(".")) == ["error crt-mismatch"]

@@ -32,6 +32,8 @@ def test_a_debug_folder_on_the_release_libtorch_gets_the_line_that_cures_it(scen
     [
         ({"CMAKE_BUILD_TYPE": "RelWithDebInfo"}, []),
         ({"CMAKE_MSVC_RUNTIME_LIBRARY": "MultiThreadedDLL"}, []),
+        ({"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_COMPILER": "D:/msys/vc/x64/cl.exe"}, []),
+        ({"CMAKE_MSVC_RUNTIME_LIBRARY": "$<IF:$<BOOL:x>,MultiThreadedDLL,y>"}, ["warning crt-mismatch"]),
         ({"CMAKE_BUILD_TYPE": ""}, ["error crt-mismatch"]),
         ({"CMAKE_GENERATOR": "Visual Studio 17 2022"}, ["warning crt-mismatch"]),
         ({"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_FLAGS_RELEASE": "/MT /O2"}, ["warning static-crt"]),

@@ -2,25 +2,15 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
+from sample_solution import FOLDER, PROPS, SLN, STANDARD, VCXPROJ, edit
 from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_TORCH, ROOT, WINDOWS, only, patched, said, skipped, verdicts
 
 from crtcheck._model import limits
 
-SLN, VCXPROJ, PROPS = "MyChessCpp.sln", "MyChessCpp/MyChessCpp.vcxproj", "libtorch.props"
-FOLDER = r"<LibTorchDir>$(SolutionDir)deps\libtorch</LibTorchDir>"
-FOR_DEBUG = r"""<LibTorchDir Condition="'$(Configuration)'=='Debug'">$(SolutionDir)deps\other</LibTorchDir>"""
-STANDARD = "<LanguageStandard>stdcpp17</LanguageStandard>"
 IN_RELEASE = """Condition="'$(Configuration)'=='Release'" """
-
-
-def edit(scene, name, old, new):
-    text = (scene / name).read_text(encoding="utf-8")
-    assert old in text
-    return scene.add({name: text.replace(old, new).encode()})
 
 
 def line_of(finding):
@@ -36,17 +26,6 @@ def follow(scene, finding):
     start = finding.location.line - fix.text.endswith("change that element to:")
     lines[start : finding.location.line] = [fix.snippet]
     file.write_text("\n".join(lines), encoding="utf-8")
-
-
-@pytest.fixture
-def faulty(scene):
-    shutil.copytree(ROOT / "samples/solution", scene.root, dirs_exist_ok=True)
-    return scene
-
-
-@pytest.fixture
-def right(faulty):
-    return edit(faulty, PROPS, FOLDER, f"{FOLDER}\n{FOR_DEBUG}").add_torch("deps/other/lib", DEBUG_TORCH)
 
 
 @pytest.mark.parametrize("name", [SLN, VCXPROJ])

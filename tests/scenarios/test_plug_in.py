@@ -1,7 +1,7 @@
 """A library inside a program that loads it by name."""
 
 import pytest
-from memory import GREET, HERE, MD, MDD, dll, elf_program, exe, judge, shared_object
+from memory import GREET, HERE, MD, MDD, MODULE, dll, elf_program, exe, judge, shared_object, torch_cpu
 from scene import LINUX, WINDOWS, loaded, only, said, verdicts
 
 SAMPLE = WINDOWS / "plug-in"
@@ -95,3 +95,19 @@ def test_a_host_that_cannot_be_one_is_one_line(scene, command, host, cause):
     scene.add({"notes.txt": b"text"})
     status, _, err = command(SAMPLE / "engine.dll", "--host", host)
     assert status == 2 and cause in err and len(err.splitlines()) == 1
+
+
+def test_no_fix_replaces_the_libtorch_that_the_host_uses():
+    files = {
+        "plugins/p.dll": dll({"torch_cpu.dll": [MODULE], **MDD}),
+        "plugins/torch_cpu.dll": torch_cpu(runtime=MDD),
+        "host/host.exe": exe({"torch_cpu.dll": [MODULE], **MD}),
+        "host/torch_cpu.dll": torch_cpu(),
+    }
+    (fix,) = only(judge(files, host="host/host.exe"), "error crt-mismatch").fixes
+    assert fix.text == "switch to the Release or RelWithDebInfo configuration, and rebuild p.dll"
+
+
+def test_a_plug_in_is_judged_in_its_host_even_if_another_input_loads_it():
+    files = {"app.exe": exe({"p.dll": ["c"]}), "p.dll": dll(exports=["c"]), "host.exe": exe(machine="x86")}
+    assert verdicts(judge(files, "app.exe", "p.dll", host="host.exe")) == ["error wrong-architecture"]

@@ -1,9 +1,11 @@
 """--expect standalone: will it start on a clean PC?"""
 
+import os
 from pathlib import Path
 
-from memory import ADD, MD, THREADS, dll, exe, judge, torch_cpu
-from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_APP, only, said, verdicts
+import pytest
+from memory import ADD, HERE, MD, THREADS, dll, elf_program, exe, judge, shared_object, torch_cpu
+from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_APP, only, said, skipped, verdicts
 
 
 def test_path_and_the_current_folder_do_not_count(scene):
@@ -48,3 +50,14 @@ def test_on_linux_only_the_rpath_counts(scene):
     assert "$ORIGIN" in said(only(scene.check("dist/app", expect="standalone"), "error missing-library"))
     scene.add({"dist/lib/libmid.so": "mid.so", "dist/lib/libleaf.so": "leaf.so"})
     assert verdicts(scene.check("dist/app", expect="standalone")) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an RPATH has no drive")
+@pytest.mark.parametrize(("entry", "is_said"), [("$ORIGIN/../lib", False), (str(HERE / "lib"), True)])
+def test_an_absolute_rpath_does_not_move_with_the_program(entry, is_said):
+    files = {"bin/app": elf_program("liba.so", rpath=(entry,)), "lib/liba.so": shared_object()}
+    assert ("whether a clean PC has" in skipped(judge(files, expect="standalone"))) == is_said
+
+
+def test_an_extension_is_not_said_to_stand_alone():
+    assert "x.pyd on a clean PC" in skipped(judge({"x.pyd": dll(MD)}, expect="standalone"))

@@ -6,9 +6,6 @@ from crtcheck._rules.rule import Problem, Rule
 
 
 def _check(facts: Facts) -> Iterator[Problem]:
-    if setup := facts.unbuilt:
-        yield from in_a_project.check(facts, setup)
-        return
     half_debug = among_objects.half_debug(facts)
     yield from among_objects.check(facts, half_debug)
     yield from between_modules.check(facts, half_debug)
@@ -17,12 +14,15 @@ def _check(facts: Facts) -> Iterator[Problem]:
 RULE = Rule(
     name="crt-mismatch",
     check=_check,
+    check_configuration=in_a_project.check,
     summary="Debug meets Release, or two major Visual C++ runtimes meet",
     description="A Debug module calls C++ functions in a Release one or the other way round, or their runtimes differ "
     "in the major version (120 and 140). They lay out std::string and the containers differently, and "
     "the linker does not notice. An error if the library is LibTorch or one of those functions passes "
     "such a type, else a warning. Also a warning if it happens only from a shell, or only without --libtorch. "
-    "Among objects, an error for a conflict that the linker reports as LNK2038, and for /MD with _DEBUG defined.",
+    "Among objects, an error for a conflict that the linker reports as LNK2038, and for /MD with _DEBUG defined. "
+    "In a project, an error for a configuration that links, copies or debugs with the other flavor; a warning if that "
+    "folder is not on this machine.",
     near_miss="C interfaces; RelWithDebInfo; a folder called Debug; a wrong copy that is not loaded.",
     remedy="Use Debug libraries for a Debug program, and Release ones for all others. _ITERATOR_DEBUG_LEVEL=0 "
     "under /MDd is no fix: it crashes.",

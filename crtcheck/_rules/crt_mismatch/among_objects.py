@@ -54,10 +54,10 @@ def _debug_macro(facts: Facts, modules: list[Module]) -> Problem:
         details += crossings.consequence(facts, met)
     else:
         details.append("The linker stops with LNK2038.")
-    is_fatal = not modules[0].binary.is_image or crossings.is_fatal(met)
+    providers = [] if facts.scenario.is_link else [crossing.provider for crossing in met]
     has_debug_libtorch = facts.libtorch is not None and facts.libtorch.flavor is Flavor.DEBUG
     return Problem(
-        severity=severity(is_fatal, *(crossing.provider for crossing in met if modules[0].binary.is_image)),
+        severity=severity(facts.scenario.is_link or crossings.is_fatal(met), *providers),
         message=f"{named(modules)} is built with the Release runtime, but with _DEBUG still defined",
         files=[module.path for module in modules + crossings.sides(met)],
         details=details,

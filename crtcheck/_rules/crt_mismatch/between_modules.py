@@ -14,6 +14,7 @@ from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, grouped, severity, unique
 from crtcheck._rules.shared import crossings, cure, project
 from crtcheck._rules.shared.placement import better_copy
+from crtcheck._rules.shared.repointing import repointing, switching
 from crtcheck._rules.shared.wording import chain, listed, loaded_from, named
 
 
@@ -47,12 +48,7 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
     sides = crossings.sides(group)
     odd = unique(_odd_side(facts, crossing) for crossing in group)
     details = loaded_from(facts, *sides)
-    if (
-        lead.provider.is_libtorch
-        and facts.cure
-        and facts.libtorch
-        and facts.cure.libtorch.minor != facts.libtorch.minor
-    ):
+    if lead.provider.is_libtorch and cure.changes_release(facts):
         details += cure.built_against(facts, lead.importer)
     if lead.importer in facts.rust_modules:
         details.append("Rust always uses the Release runtime, in Cargo's debug profile too.")
@@ -63,9 +59,11 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
     setup = facts.setup
     if setup and lead.provider.is_libtorch and (wrong := _settings_at_fault(facts, setup)):
         pointer = project.pointer_to(setup, wrong[0])
-        fixes = [*project.repointing(facts, setup, wrong), project.switching(setup.configuration)]
+        fixes = repointing(setup, facts.cure, wrong) + switching(setup.configuration, facts.libtorch)
+    is_observed = lead.ours.observed and lead.theirs.observed
     return Problem(
-        severity=severity(crossings.is_fatal(group) and lead.ours.observed and lead.theirs.observed, lead.provider),
+        severity=severity(crossings.is_fatal(group), lead.provider),
+        doubt="" if is_observed else "one side imports two runtimes, and the one that it uses most was assumed",
         message=_message(facts, group),
         files=[module.path for module in sides],
         details=details + crossings.consequence(facts, group),
@@ -80,7 +78,9 @@ def _settings_at_fault(facts: Facts, setup: Setup) -> list[Use]:
     """None unless the project is sure to describe this program, and its own settings bring the wrong flavor."""
     if setup.configuration.abi.flavor is not facts.flavor(facts.graph.root) or facts.scenario.expects_release:
         return []
-    return [use for use in project.of_wrong_flavor(setup) if use.folder]
+    if facts.libtorch_is_given:
+        return []
+    return [use for use in setup.wrong_flavor if use.folder]
 
 
 def _message(facts: Facts, group: list[Crossing]) -> str:
@@ -107,13 +107,11 @@ def _verb(facts: Facts, crossing: Crossing) -> str:
 def _fixes(facts: Facts, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     lead = group[0]
     follow = [] if lead.importer in facts.rust_modules else [_follow(facts, lead)]
-    provider_is_release = lead.theirs.flavor is Flavor.RELEASE
-    if facts.scenario.expects_release and provider_is_release:
+    if follow and _must_stay(facts, lead):
         return follow
-    into = {crossing.provider: crossing for crossing in group if crossing.provider in odd}
-    at_hand = better_copy(facts, into, lambda copy, winner: crossings.would_fit(facts, into[winner], copy))
-    at_hand = at_hand or _twins(facts, list(into))
-    if follow and (lead.provider not in odd or (facts.scenario.is_python and provider_is_release)):
+    at_hand = _at_hand(facts, [crossing for crossing in group if crossing.provider in odd])
+    is_pythons = facts.scenario.is_python and lead.theirs.flavor is Flavor.RELEASE
+    if follow and (is_pythons or lead.provider not in odd):
         return at_hand + follow
     if not (lead.provider.is_libtorch and facts.libtorch):
         wanted = _setting(lead.ours, lead.theirs)
@@ -121,6 +119,19 @@ def _fixes(facts: Facts, group: list[Crossing], odd: list[Module]) -> list[Fix]:
     if lead.ours.generation != lead.theirs.generation:
         return follow
     return _other_libtorch(facts, facts.libtorch, lead, at_hand, follow)
+
+
+def _must_stay(facts: Facts, crossing: Crossing) -> bool:
+    """Whether the provider is the one that is to be shipped, or that the host uses."""
+    is_to_be_shipped = facts.scenario.expects_release and crossing.theirs.flavor is Flavor.RELEASE
+    return is_to_be_shipped or facts.graph.is_hosts(crossing.provider)
+
+
+def _at_hand(facts: Facts, wrong: list[Crossing]) -> list[Fix]:
+    """A fix if the right libraries are on this machine already."""
+    into = {crossing.provider: crossing for crossing in wrong}
+    copies = better_copy(facts, into, lambda copy, winner: crossings.would_fit(facts, into[winner], copy))
+    return copies or _twins(facts, list(into))
 
 
 def _other_libtorch(

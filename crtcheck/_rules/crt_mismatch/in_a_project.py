@@ -3,39 +3,44 @@
 from collections.abc import Iterator
 
 from crtcheck._model.abi import Flavor, Runtime
-from crtcheck._model.facts import Facts
-from crtcheck._model.project import OtherLibrary, Setup, Use, Way
+from crtcheck._model.facts import ConfigurationFacts
+from crtcheck._model.project import OtherLibrary, Setup, Way
 from crtcheck._model.report import Fix
 from crtcheck._rules.crt_mismatch.among_objects import DEBUG_MACRO_EFFECT, DROP_THE_MACRO, KEEP_THE_MACRO
 from crtcheck._rules.rule import Problem
 from crtcheck._rules.shared import project
+from crtcheck._rules.shared.repointing import repointing, switching
 
 _OUTCOME = "It links without complaint, and then crashes: the two lay out std::string and containers differently."
 
 
-def check(facts: Facts, setup: Setup) -> Iterator[Problem]:
+def check(facts: ConfigurationFacts) -> Iterator[Problem]:
+    setup = facts.setup
+    libtorch = setup.linked.libtorch
     configuration = setup.configuration
     runtime = configuration.abi.runtime
-    if not (runtime and runtime.flavor) or project.is_for_another_machine(setup):
+    if not (runtime and runtime.flavor) or setup.is_for_another_machine:
         return
     if runtime.is_half_debug:
         yield project.problem(
             setup,
             message=f"has the Release runtime ({runtime.name}), but _DEBUG is still defined",
             details=[DEBUG_MACRO_EFFECT, "The linker stops with LNK2019 for _CrtDbgReport."],
-            fixes=[KEEP_THE_MACRO if facts.libtorch and facts.libtorch.flavor is Flavor.DEBUG else DROP_THE_MACRO],
+            fixes=[KEEP_THE_MACRO if libtorch and libtorch.flavor is Flavor.DEBUG else DROP_THE_MACRO],
             pointer=project.at(configuration.macro_place, "defines _DEBUG"),
         )
         return
-    if wrong := project.of_wrong_flavor(setup):
-        yield _with_libtorch(facts, setup, runtime, wrong)
+    if setup.wrong_flavor:
+        yield _with_libtorch(facts, runtime)
     for library in setup.other_libraries:
         is_refused = library.is_static and library.runtime.name != runtime.name
         if is_refused or library.runtime.flavor is not runtime.flavor:
-            yield _with_another_library(setup, runtime, library)
+            yield project.about_a_library(_with_another_library(setup, runtime, library), library.path)
 
 
-def _with_libtorch(facts: Facts, setup: Setup, runtime: Runtime, wrong: list[Use]) -> Problem:
+def _with_libtorch(facts: ConfigurationFacts, runtime: Runtime) -> Problem:
+    setup = facts.setup
+    wrong = setup.wrong_flavor
     configuration = setup.configuration
     use = wrong[0]
     build = f"is a {runtime.flavor.label if runtime.flavor else ''} build"
@@ -56,7 +61,7 @@ def _with_libtorch(facts: Facts, setup: Setup, runtime: Runtime, wrong: list[Use
         setup,
         message=message,
         details=details,
-        fixes=[*project.repointing(facts, setup, wrong), project.switching(configuration)],
+        fixes=repointing(setup, facts.cure, wrong) + switching(configuration, use.libtorch),
         pointer=project.pointer_to(setup, use),
         doubt=doubt,
     )

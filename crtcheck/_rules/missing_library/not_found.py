@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
-from crtcheck._libtorch import advice, late_loads, names
+from crtcheck._libtorch import advice, faults, late_loads, names
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Edge, Folder, Module, Origin
@@ -13,7 +13,7 @@ from crtcheck._model.libtorch import span
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, grouped, severity
 from crtcheck._rules.shared import cure, redistributable
-from crtcheck._rules.shared.gaps import failure_to_find, is_mkl_kernel
+from crtcheck._rules.shared.failures import failure_to_find, is_mkl_kernel
 from crtcheck._rules.shared.wording import chains, expose, listed, named
 
 _MOST_NAMES = 12
@@ -72,15 +72,14 @@ def _not_found(facts: Facts, cause: _Cause, edges: list[Edge]) -> Problem:
     scenario = facts.scenario
     # No folder that a script adds can give a CUDA library to a torch for the CPU.
     is_known = scenario.search_is_known or (scenario.is_python and cause.absent is _Absent.CUDA_BUILD)
-    stops_start_up = is_known and not cause.delayed and cause.absent is not _Absent.NVIDIA
+    stops_start_up = not cause.delayed and cause.absent is not _Absent.NVIDIA
     details = [*chains(edges), _folders_tried(edges[0]), failure_to_find(facts, edges[0])]
     if cause.absent is _Absent.LIBTORCH:
         details[:0] = cure.built_against(facts, edges[0].importer)
-    if not is_known:
-        details.append(f"This is a warning because {scenario.why_unsure}.")
     libraries = [edge.name for edge in edges]
     return Problem(
         severity=severity(stops_start_up, edges[0].importer),
+        doubt="" if is_known else scenario.why_unsure,
         message=_message(facts, cause.absent, edges),
         files=[*libraries, *(edge.importer.path for edge in edges)],
         details=details,
@@ -113,7 +112,7 @@ def _fixes(facts: Facts, absent: _Absent, edges: list[Edge]) -> list[Fix]:
         case _Absent.CUDA_BUILD:
             return cure.offer(facts)
         case _Absent.LLVM_OPENMP if edge.importer.is_libtorch:
-            return cure.offer_if_other(facts) or [Fix("use another LibTorch: 2.4.0 was published without this DLL")]
+            return cure.offer_if_other(facts) or [Fix(f"use LibTorch {faults.NO_OPENMP.cured_in} or a later one")]
         case _Absent.LLVM_OPENMP:
             importer = edge.importer.name
             return [Fix(f"build {importer} with /openmp, not /openmp:llvm, whose DLL is in no redistributable")]
@@ -125,7 +124,7 @@ def _fixes(facts: Facts, absent: _Absent, edges: list[Edge]) -> list[Fix]:
         case _Absent.NVIDIA:
             by_hand = Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")
             return [*cure.offer_of_a_package(facts), by_hand]
-        case _Absent.PART_OF_LIBTORCH if edge.name.lower().startswith("mkl_"):
+        case _Absent.PART_OF_LIBTORCH if late_loads.is_mkls(edge.name):
             package = late_loads.mkl_package(edge.name)
             return [expose(facts, f"Library/bin of {package}"), *cure.offer_if_other(facts)]
         case _Absent.PART_OF_LIBTORCH:
@@ -145,11 +144,11 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
         activate = Fix("activate the environment that has torch, or name its torch folder with --libtorch")
         return [activate, *cure.offer_of_a_package(facts)]
     if root.binary.machine == "x86":
-        return [Fix(f"build {root.name} for x64: there is no 32-bit LibTorch")]
+        return [advice.build_for_x64(root.name)]
     if facts.unfinished_folder:
-        return [add_lib(facts.unfinished_folder)]
+        return [add_lib(facts, facts.unfinished_folder)]
     if_at_hand = [
-        expose(facts, "LibTorch's lib folder"),
+        expose(facts, "your LibTorch's lib folder"),
         Fix("run crtcheck with --libtorch DIR, to check the LibTorch that it will get at run time"),
     ]
     if downloads := cure.offer_if_other(facts):
@@ -157,8 +156,9 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
     return [*if_at_hand, advice.from_download_page(facts.needs.flavor if facts.needs else None, "if you have none")]
 
 
-def add_lib(folder: Folder) -> Fix:
-    return Fix(f"add \\lib to the entry {folder.path} {folder.reason}: the libraries are in {folder.path / 'lib'}")
+def add_lib(facts: Facts, folder: Folder) -> Fix:
+    entry = f"the entry {folder.path} {folder.reason}"
+    return Fix(f"add {facts.scenario.words.separator}lib to {entry}: the libraries are in {folder.path / 'lib'}")
 
 
 def _folders_tried(edge: Edge) -> str:

@@ -9,9 +9,10 @@ from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.report import Fix, Severity
+from crtcheck._model.scenario import Scenario
 from crtcheck._rules.rule import Problem, grouped, unique
 from crtcheck._rules.shared import redistributable
-from crtcheck._rules.shared.wording import counted, listed, quoted
+from crtcheck._rules.shared.wording import counted, listed, quoted, unpacking
 
 
 def check(facts: Facts) -> Iterator[Problem]:
@@ -28,24 +29,24 @@ def _to_copy(facts: Facts, modules: list[Module]) -> Problem:
     details = []
     for folder, group in grouped(paths, lambda path: path.parent).items():
         details.append(f"{listed((path.name for path in group), most=len(group))}: now in {folder}")
-    # MKL is delay-loaded, but every program needs it.
-    is_needed = any(not module.delayed or module.name.lower().startswith("mkl_") for module in modules)
-    is_proven = is_needed and (
-        scenario.search_is_known or (scenario.host is not None and not scenario.has_unknown_host)
-    )
-    if not is_proven:
-        doubt = scenario.why_unsure if is_needed else "it starts without them, and fails when it first needs one"
-        details.append(f"This is a warning because {doubt}.")
     destination = quoted(str(program.path.parent))
     commands = [scenario.words.copy.format(file=quoted(str(path)), folder=destination) for path in paths]
-    steps = "unpack the zip, and copy" if any(module.folder.is_packed for module in modules) else "copy"
+    steps = unpacking(*(module.folder for module in modules)) + "copy"
     return Problem(
-        severity=Severity.ERROR if is_proven else Severity.WARNING,
+        severity=Severity.ERROR,
+        doubt=_doubt(scenario, modules),
         message=f"on a clean PC {scenario.root.name} lacks {counted(len(paths), 'file')}, such as {paths[0].name}",
         files=paths,
         details=details,
         fixes=[Fix(f"{steps} them beside {program.name}{scenario.words.after_copying}:", snippet="\n".join(commands))],
     )
+
+
+def _doubt(scenario: Scenario, modules: list[Module]) -> str:
+    if all(module.delayed and not late_loads.is_mkls(module.name) for module in modules):
+        return "it starts without them, and fails when it first needs one"
+    has_known_host = scenario.host is not None and not scenario.has_unknown_host
+    return "" if scenario.search_is_known or has_known_host else scenario.why_unsure
 
 
 def _with_its_parts(module: Module) -> list[Path]:

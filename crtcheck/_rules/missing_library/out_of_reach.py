@@ -7,13 +7,13 @@ from crtcheck._model.graph import Module, Origin
 from crtcheck._model.report import Fix, Severity
 from crtcheck._rules.missing_library.not_found import add_lib
 from crtcheck._rules.rule import Problem, grouped
-from crtcheck._rules.shared.wording import expose, named
+from crtcheck._rules.shared.wording import expose, named, unpacking
 
 
 def check(facts: Facts) -> Iterator[Problem]:
     modules = []
     for module in facts.graph.modules:
-        is_loaded = module.parent is not None and facts.graph.root.binary.is_image
+        is_loaded = module.parent is not None and not facts.scenario.is_link
         if is_loaded and not module.folder.is_searched and not module.folder.flaw:
             modules.append(module)
     for group in grouped(modules, lambda module: module.folder.path).values():
@@ -26,7 +26,7 @@ def check(facts: Facts) -> Iterator[Problem]:
 def _reminder(facts: Facts, modules: list[Module]) -> Problem:
     """The user has said where LibTorch is, and may well tell the loader too when the program is started."""
     path = modules[0].folder.path
-    first = "unpack the zip, and " if modules[0].folder.is_packed else ""
+    first = unpacking(modules[0].folder)
     return Problem(
         severity=Severity.NOTE,
         message=f"to run it with that LibTorch, {first}{expose(facts, 'there').text}",
@@ -49,14 +49,14 @@ def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
     else:
         message = f"{words.loader} will not find {found}"
         details.append(words.delayed if delayed else words.no_library)
+    doubt = ""
     if folder.origin is Origin.PLUG_IN:
-        details.append(
-            "This is a warning because a host can have Windows look there, with LOAD_WITH_ALTERED_SEARCH_PATH."
-        )
+        doubt = "a host can have Windows look there, with LOAD_WITH_ALTERED_SEARCH_PATH"
     return Problem(
         severity=Severity.WARNING,
+        doubt=doubt,
         message=message,
         files=[module.path for module in modules],
         details=details,
-        fixes=[add_lib(unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
+        fixes=[add_lib(facts, unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
     )

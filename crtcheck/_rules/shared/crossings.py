@@ -113,6 +113,6 @@ def _cells(facts: Facts, module: Module) -> tuple[str, str, str]:
     if not seen:
         return runtime.name, "", ""
     size = level.string_size(module.binary.machine, runtime, seen.grows_containers)
-    evidence = runtime.evidence if runtime.evidence.lower().endswith(".dll") else f"({runtime.evidence})"
+    evidence = runtime.evidence if runtime.is_imported else f"({runtime.evidence})"
     proof = seen.evidence if seen.observed else "assumed"
     return f"{runtime.name:4} {evidence}", f"{seen.name} ({proof})", f"{size} bytes" if size else ""

@@ -30,9 +30,13 @@ def built_against(facts: Facts, *modules: Module) -> list[str]:
     known = facts.needs.built_against if facts.needs else {}
     for module in modules:
         if built := known.get(module):
-            verb = "was built against" if built.by_hints else "fits"
-            return [f"{module.name} {verb} LibTorch {built.label} ({built.evidence})"]
+            verb = "was built against" if built.by_import_hints else "fits"
+            return [f"{module.name} {verb} LibTorch {built.label}, going by {built.evidence}"]
     return []
+
+
+def changes_release(facts: Facts) -> bool:
+    return bool(facts.cure and facts.libtorch and facts.cure.libtorch.minor != facts.libtorch.minor)
 
 
 def _changes_flavor(facts: Facts) -> bool:
@@ -43,7 +47,7 @@ def _changes_flavor(facts: Facts) -> bool:
 def _installing(facts: Facts, *, rebuild: bool) -> str:
     """What to do with a new LibTorch so that it is the one that loads."""
     root = facts.graph.root
-    if not root.binary.is_image:
+    if facts.scenario.is_link:
         return "and build against it"
     steps = "rebuild against it, and " if rebuild else "and "
     searched = [module for module in facts.graph.libtorch_modules if module.folder.is_searched or rebuild]

@@ -8,19 +8,21 @@ from crtcheck._model.binary import Import
 from crtcheck._model.facts import Facts
 from crtcheck._model.graph import Copy, Module, Origin
 from crtcheck._model.report import Fix
+from crtcheck._rules.shared.wording import unpacking
 
 
 def better_copy(facts: Facts, winners: Iterable[Module], is_right: Callable[[Module, Module], bool]) -> list[Fix]:
     """If a copy that lost the search would do, that is the first thing to say. `is_right` takes it and the winner."""
     for winner in winners:
+        if facts.graph.is_hosts(winner):
+            continue
         for copy in winner.shadowed:
             module = copy.module
             if not (module and module.binary.runs_on(winner.binary.machine) and is_right(module, winner)):
                 continue
             if not winner.is_libtorch or would_serve(facts, copy.folder.path):
                 cause = f"the right copy is {copy.path}, but the one {winner.folder.reason} wins"
-                first = "unpack the zip, and " if copy.folder.is_packed else ""
-                return [Fix(f"{cause}: {first}{_swap(winner, copy)}")]
+                return [Fix(f"{cause}: {unpacking(copy.folder)}{_swap(facts, winner, copy)}")]
     return []
 
 
@@ -45,7 +47,7 @@ def _suits(facts: Facts, user: Module, library: Module, entry: Import) -> bool:
     if len(flavors) > 1 or not all(symbol in library.binary.exports for symbol in entry.symbols):
         return False
     built = facts.needs.built_against.get(user) if facts.needs else None
-    is_telling = built is not None and built.by_hints and names.stem(library.name) == "c10"
+    is_telling = built is not None and built.by_import_hints and names.stem(library.name) == "c10"
     return not is_telling or entry.was_linked_with(library.binary)
 
 
@@ -55,11 +57,14 @@ def _copy_in(folder: Path, module: Module) -> Module | None:
     return next((copy.module for copy in module.shadowed if copy.folder.path == folder), None)
 
 
-def _swap(winner: Module, copy: Copy) -> str:
+def _swap(facts: Facts, winner: Module, copy: Copy) -> str:
     if copy.folder.flaw and winner.folder.origin is copy.folder.origin:
         return f"put {copy.folder.path} ahead of {winner.folder.path}, and mend its entry, which {copy.folder.flaw}"
     if winner.folder.origin in (Origin.BESIDE, Origin.CURRENT):
         return f"replace the libraries in {winner.folder.path} with those from {copy.folder.path}"
     if winner.folder.origin is Origin.SYSTEM:
-        return f"copy the libraries from {copy.folder.path} beside the program"
+        return facts.scenario.words.prefer.format(folder=copy.folder.path, root=facts.graph.root.name)
+    if winner.folder.origin is Origin.RPATH:
+        importer = winner.parent or facts.graph.root
+        return f"link {importer.name} again, with {copy.folder.path} in place of {winner.folder.path} for -rpath"
     return f"put {copy.folder.path} ahead of {winner.folder.path}"

@@ -1,18 +1,12 @@
-"""Pointing at a project's setting, and the lines to paste there."""
+"""Pointing at a project's setting."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
-from crtcheck._libtorch import advice
-from crtcheck._model.abi import Flavor
-from crtcheck._model.facts import Facts
-from crtcheck._model.libtorch import LibTorch
-from crtcheck._model.project import Configuration, Setup, Use, Way
+from crtcheck._model.project import Setup, Use
 from crtcheck._model.report import Fix, Severity
 from crtcheck._model.setting import Place
 from crtcheck._rules.rule import Pointer, Problem
-from crtcheck._rules.shared.wording import quoted
 
 
 def problem(
@@ -20,10 +14,9 @@ def problem(
 ) -> Problem:
     """Of an unbuilt configuration. It is an error unless there is a doubt, or the configuration has one."""
     configuration = setup.configuration
-    if doubt := doubt or configuration.doubt:
-        details = [*details, f"This is a warning because {doubt}."]
     return Problem(
-        severity=Severity.WARNING if doubt else Severity.ERROR,
+        severity=Severity.ERROR,
+        doubt=doubt or configuration.doubt,
         message=f"{configuration.label} {message}",
         files=[configuration.project, *([pointer.place.file] if pointer else [])],
         details=details,
@@ -32,32 +25,14 @@ def problem(
     )
 
 
+def about_a_library(found: Problem, library: Path) -> Problem:
+    """One line may name several libraries, each a fault of its own."""
+    return replace(found, files=[*found.files, library], separate=[library.name])
+
+
 def at(place: Place | None, remark: str) -> Pointer | None:
     """The remark follows the setting's name."""
     return Pointer(place=place, remark=f"{place.name} {remark}") if place else None
-
-
-def is_for_another_machine(setup: Setup) -> bool:
-    """Then nothing else about its LibTorch matters."""
-    libtorch = setup.uses[0].libtorch
-    machine = setup.configuration.machine
-    if not setup.configuration.abi.runtime:  # a CMake folder for another system, whose cache does not tell
-        return False
-    return machine == "x86" or (libtorch is not None and libtorch.machine != machine)
-
-
-def of_wrong_flavor(setup: Setup) -> list[Use]:
-    """The uses that bring a LibTorch of the other flavor. DLLs beside the program win over the debugger's."""
-    flavor = setup.configuration.abi.flavor
-    wrong = []
-    for use in setup.uses:
-        if use.way is Way.INCLUDES or (use.way is Way.DEBUGS and setup.first(Way.COPIES)):
-            continue
-        known = use.libtorch.flavor if use.libtorch else None
-        # Of two configurations that share a folder of unknown flavor, Debug is the one that is usually wrong.
-        if known not in (None, flavor) or (known is None and use in setup.shared_with and flavor is Flavor.DEBUG):
-            wrong.append(use)
-    return wrong if flavor else []
 
 
 def pointer_to(setup: Setup, use: Use) -> Pointer | None:
@@ -66,104 +41,3 @@ def pointer_to(setup: Setup, use: Use) -> Pointer | None:
     if use.step:
         return at(use.place, f"has {use.step.program} take the DLLs from {use.root.shown}")
     return at(use.place, f"leads to {use.root.shown}")
-
-
-def repointing(facts: Facts, setup: Setup, wrong: list[Use]) -> list[Fix]:
-    """How to give the configuration the LibTorch that cures it, in place of the `wrong` ones."""
-    use = wrong[0]
-    wanted = setup.replacement or (facts.cure.libtorch if facts.cure else None)
-    if not wanted:
-        return []
-    root = _new_root(use, wanted, setup.replacement)
-    step, snippet = _cmake_step(setup.configuration, root) if setup.configuration.torch_dir else _edit(setup, use, root)
-    steps = ", ".join([*_afterwards(setup, wrong), step])
-    if setup.replacement:
-        return [Fix(f"use the {wanted.label} in {root}: {steps}", snippet=snippet)]
-    fixes = advice.download(wanted, f"unpack its libtorch folder as {root}, {steps}")
-    return [replace(fix, snippet=snippet) if fix.url else fix for fix in fixes]
-
-
-def switching(configuration: Configuration) -> Fix:
-    other = "Release" if configuration.abi.flavor is Flavor.DEBUG else "Debug"
-    if configuration.torch_dir and configuration.runtime_place:
-        command = f"cmake {quoted(str(configuration.project.parent))} -DCMAKE_BUILD_TYPE={other}"
-        return Fix(f"switch to a {other} build:", snippet=command)
-    return Fix(f"switch to a configuration with the {other} runtime")
-
-
-def _new_root(use: Use, wanted: LibTorch, replacement: LibTorch | None) -> str:
-    """Where the other LibTorch is, or should go: beside the old one."""
-    if replacement:
-        return str(replacement.folder.parent)
-    old = str(use.folder) if use.folder else use.root.shown
-    if any(piece.unknown and not piece.text for piece in use.root):
-        old = ""
-    old_name = _last_name(old)
-    name = f"libtorch-{wanted.flavor}"
-    if name == old_name.lower():
-        name += f"-{wanted.version or 'new'}"
-    return old.removesuffix(old_name) + name
-
-
-def _afterwards(setup: Setup, wrong: list[Use]) -> list[str]:
-    """The other lines that name the wrong one, and the DLLs that would stay."""
-    steps = []
-    for use in wrong[1:]:
-        if use.place and use.place != wrong[0].place:
-            what = f"the {use.step.program} step" if use.step else use.place.name
-            steps.append(f"point {what} at {use.place.file.name}:{use.place.line} there too")
-    copy = setup.first(Way.COPIES)
-    output = setup.configuration.output
-    if copy and copy.step and copy.step.keeps_newer_files and output:
-        steps.append(f"delete the DLLs in {output.parent} ({copy.step.program} keeps newer files)")
-    return steps
-
-
-def _edit(setup: Setup, use: Use, root: str) -> tuple[str, str | None]:
-    """The last step of the fix, and the line that it ends with."""
-    place = use.place
-    raw = _with_new_root(use, root)
-    if not (place and raw):
-        return "and point that setting at it", None
-    sharing = setup.shared_with.get(use)
-    if sharing and sharing.is_one_line:
-        name = re.sub(r"[%'$@;]", lambda match: f"%{ord(match[0]):02X}", setup.configuration.name)
-        own = f"'$(Configuration)'=='{name}'"
-        condition = f"({place.condition}) And {own}" if place.condition else own
-        step = "and add after that element:"
-    else:
-        condition = place.condition
-        step = "and change that element to:"
-    attribute = f' Condition="{_escaped(condition).replace(chr(34), "&quot;")}"' if condition else ""
-    return step, f"<{place.name}{attribute}>{_escaped(raw)}</{place.name}>"
-
-
-def _with_new_root(use: Use, root: str) -> str | None:
-    """The text of the element that gives the root's last name, with the new one in its place."""
-    piece = next((piece for piece in reversed(use.root) if piece.place), None)
-    if not (piece and piece.place):
-        return None
-    old_name = _last_name(use.root.shown)
-    is_beside = not use.folder or Path(root).parent == use.folder.parent
-    if piece.raw and piece.raw in piece.place.raw:  # a variable or a function gives the whole path
-        return None if piece.unknown else piece.place.raw.replace(piece.raw, root)
-    if not (is_beside and old_name and piece.text.endswith(old_name) and piece.text in piece.place.raw):
-        return None
-    new_text = piece.text.removesuffix(old_name) + _last_name(root)
-    return re.sub(re.escape(piece.text) + r"(?![\w.+-])", lambda _: new_text, piece.place.raw)
-
-
-def _cmake_step(configuration: Configuration, root: str) -> tuple[str, str]:
-    """CMake remembers each library that it has found, so a new Torch_DIR alone would change nothing."""
-    torch_dir = root.replace("\\", "/") + "/share/cmake/Torch"
-    forgotten = [f"-U{name}" for name in configuration.cached_with_torch_dir]
-    words = ["cmake", quoted(str(configuration.project.parent)), *forgotten, f"-DTorch_DIR={quoted(torch_dir)}"]
-    return "and configure again:", " ".join(words)
-
-
-def _last_name(path: str) -> str:
-    return re.split(r"[\\/]", path)[-1]
-
-
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from crtcheck._model.facts import Facts
-from crtcheck._model.graph import Edge, Module
+from crtcheck._model.graph import Edge, Folder, Module
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import grouped, unique
 
@@ -34,6 +34,11 @@ def quoted(path: str) -> str:
     if re.fullmatch(r"[\w:/\\.+-]+", path):
         return path
     return '"' + re.sub(r'["`%]|\$(?=[({\w])|[^ -~\xa0-\U0010ffff]', "?", path) + '"'
+
+
+def unpacking(*folders: Folder) -> str:
+    """The step that must come before the libraries in these folders can be used, if any."""
+    return "unpack the zip, and " if any(folder.is_packed for folder in folders) else ""
 
 
 def chain(importer: Module, *names: str) -> str:

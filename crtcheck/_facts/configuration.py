@@ -1,0 +1,63 @@
+"""From a project's configuration to all that the rules may know of it. Nothing is searched: its settings tell."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crtcheck._facts.other_libraries import other_libraries
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import faults, uses
+from crtcheck._libtorch.cure import cure_for
+from crtcheck._model.facts import ConfigurationFacts, Needs
+from crtcheck._model.graph import Unchecked
+from crtcheck._model.libtorch import Source
+from crtcheck._model.project import Setup, Use, Way
+
+
+def gather(setup: Setup, binaries: Binaries) -> ConfigurationFacts:
+    """For one that links LibTorch."""
+    configuration = setup.configuration
+    needs = Needs(
+        system=configuration.system,
+        machine=configuration.machine,
+        flavor=configuration.abi.flavor,
+        cuda=any(map(uses.names_cuda, configuration.libraries)),
+    )
+    return ConfigurationFacts(
+        setup=replace(setup, other_libraries=tuple(other_libraries(configuration, setup.linked, binaries))),
+        cure=cure_for(needs, setup.linked.libtorch),
+        lacks_a_part=_lacks_a_part(setup.linked, binaries),
+    )
+
+
+def _lacks_a_part(linked: Use, binaries: Binaries) -> bool:
+    libtorch = linked.libtorch
+    if not (libtorch and linked.folder and libtorch.source is Source.ZIP):
+        return False
+    fault = faults.fault_of(libtorch)
+    if not (fault and fault.lacking):
+        return False
+    return not any(name.startswith(fault.lacking) for name in binaries.files.listing(libtorch.folder))
+
+
+def unchecked(setup: Setup) -> Iterator[Unchecked]:
+    """What keeps a configuration from being judged."""
+    configuration = setup.configuration
+    yield from configuration.unread_sheets
+    what = f"the LibTorch of {configuration.label}"
+    linked = setup.first(Way.LINKS)
+    unknown = next(filter(None, (entry.unknown for entry in configuration.libraries)), "")
+    if linked and configuration.unknown_runtime:
+        yield Unchecked(what=f"the runtime of {configuration.label}", reason=configuration.unknown_runtime)
+    if linked and linked.doubt:
+        yield Unchecked(what=what, reason=f"{linked.root.shown}: {linked.doubt}")
+    elif linked:
+        for use in setup.uses:
+            if use.doubt and use.way is not Way.INCLUDES:
+                yield Unchecked(what=f"the DLLs of {configuration.label}", reason=f"{use.root.shown}: {use.doubt}")
+    elif any(map(uses.names_libtorch, configuration.libraries)):
+        reasons = (folder.unknown for folder in configuration.library_folders)
+        yield Unchecked(what=what, reason=next(filter(None, reasons), "none of its library folders has one"))
+    elif configuration.torch_dir.text:
+        yield Unchecked(what=what, reason="CMake did not find it: pass -DTorch_DIR=")
+    elif unknown:
+        yield Unchecked(what=f"the libraries of {configuration.label}", reason=unknown)

@@ -1,0 +1,64 @@
+"""The libraries that a configuration links beside LibTorch, as far as they show their runtime."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from crtcheck._abi import inspection
+from crtcheck._facts import twins
+from crtcheck._formats.binaries import Binaries
+from crtcheck._libtorch import uses
+from crtcheck._model.binary import Binary
+from crtcheck._model.project import Configuration, OtherLibrary, Use
+from crtcheck._model.setting import Setting
+
+
+def other_libraries(configuration: Configuration, linked: Use, binaries: Binaries) -> Iterator[OtherLibrary]:
+    wanted = configuration.abi.runtime
+    for entry in configuration.libraries:
+        if entry.unknown or uses.names_libtorch(entry):
+            continue
+        path = _find(entry, configuration, binaries)
+        if not path or _is_libtorchs(path, linked):
+            continue
+        judged = _with_the_code(path, binaries)
+        if not (judged and _passes_cpp(judged)):
+            continue
+        runtime = inspection.abi_of(judged, binaries, with_pdb=False).runtime
+        if not (runtime and runtime.is_visual_cpp):
+            continue
+        twin = None
+        if wanted and wanted.flavor is not runtime.flavor:
+            twin = twins.twin_of(judged, wanted, (), binaries)
+        yield OtherLibrary(path=path, runtime=runtime, place=entry.place, is_static=not judged.is_image, twin=twin)
+
+
+def _is_libtorchs(library: Path, linked: Use) -> bool:
+    """Its own are left out: they have its flavor, and dnnl.lib has 650 MB."""
+    folder = linked.folder
+    return folder is not None and library.is_relative_to(folder) and "torch" in folder.name.lower()
+
+
+def _with_the_code(path: Path, binaries: Binaries) -> Binary | None:
+    """A static library itself, or the DLL of an import library."""
+    library = binaries.read_if_whole(path)
+    if not (library and library.imports):
+        return library
+    name = library.imports[0].library
+    dll = binaries.files.find(path.parent, name) or binaries.files.find(path.parent, "..", "bin", name)
+    return binaries.read_if_whole(dll)
+
+
+def _find(entry: Setting, configuration: Configuration, binaries: Binaries) -> Path | None:
+    files = binaries.files
+    base = configuration.project.parent
+    name = entry.unescaped
+    if "/" in name or "\\" in name:
+        return files.locate(name, base)
+    folders = (files.locate(folder.unescaped, base) for folder in configuration.library_folders if not folder.unknown)
+    return next(filter(None, (files.find(folder, name) for folder in folders if folder)), None)
+
+
+def _passes_cpp(library: Binary) -> bool:
+    if library.is_image:
+        return any(library.exports.containing("?"))
+    return any("RuntimeLibrary" in unit.settings for unit in library.units)

@@ -1,0 +1,37 @@
+"""What is equal for findings that one change would end."""
+
+import os
+from collections.abc import Hashable
+
+from crtcheck._model.abi import Flavor
+from crtcheck._model.facts import Facts
+from crtcheck._model.report import Finding
+
+
+def in_a_process(facts: Facts, finding: Finding, *, is_in_a_tree: bool) -> Hashable:
+    """Libraries share the faults of what they load. Programs that were named each get their own findings."""
+    flavor = facts.flavor(facts.graph.root)
+    if is_in_a_tree and finding.location:
+        return _at_its_setting(finding, flavor)
+    if not facts.scenario.is_program:
+        return finding.rule, finding.severity, finding._shared_cause or finding.files
+    libraries = frozenset(finding.files) - {os.fspath(facts.scenario.root.path)}
+    if is_in_a_tree and libraries:
+        return finding.rule, finding.severity, libraries, flavor, _downloads(finding)
+    return _its_own(finding)
+
+
+def in_a_configuration(finding: Finding, flavor: Flavor | None) -> Hashable:
+    return _at_its_setting(finding, flavor) if finding.location else _its_own(finding)
+
+
+def _at_its_setting(finding: Finding, flavor: Flavor | None) -> Hashable:
+    return finding.rule, finding.severity, finding.location, finding._separate, flavor, _downloads(finding)
+
+
+def _its_own(finding: Finding) -> Hashable:
+    return finding.rule, finding.subject, finding.message, finding.files
+
+
+def _downloads(finding: Finding) -> Hashable:
+    return tuple(fix.url for fix in finding.fixes)

@@ -1,0 +1,54 @@
+"""What a project's findings offer, and what they leave open."""
+
+import pytest
+from sample_solution import PROPS, SLN, STANDARD, VCXPROJ, edit
+from scene import DEBUG_TORCH, RELEASE_TORCH, WINDOWS, only, patched, skipped, verdicts
+
+
+def test_an_overridden_level_is_part_of_the_first_fix(faulty):
+    condition = "Condition=\"'$(Configuration)'=='Debug'\""
+    edit(faulty, VCXPROJ, STANDARD, f"<AdditionalOptions {condition}>/D_ITERATOR_DEBUG_LEVEL=0</AdditionalOptions>")
+    fix = only(faulty.check(SLN), "error crt-mismatch").fixes[0]
+    assert "stop overriding _ITERATOR_DEBUG_LEVEL at MyChessCpp.vcxproj:" in fix.text
+
+
+def test_switching_is_not_offered_to_a_libtorch_that_aborts(faulty):
+    faulty.add_torch("deps/libtorch/lib", WINDOWS / "debug-1.12")
+    (fix,) = only(faulty.check(SLN, configuration="Release"), "error crt-mismatch").fixes
+    assert "Release LibTorch 1.12.1" in fix.text
+
+
+def test_another_products_cuda_library_asks_for_no_cuda_libtorch(faulty):
+    edit(faulty, PROPS, "c10.lib;", "c10.lib;opencv_cudaarithm480d.lib;")
+    assert "/cpu/" in faulty.check(SLN).findings[0].fixes[0].url
+    edit(faulty, PROPS, "c10.lib;", "c10.lib;torch_cuda.lib;")
+    assert "/cu118/" in faulty.check(SLN).findings[0].fixes[0].url
+
+
+def test_a_step_that_may_be_passed_by_still_keeps_the_old_dlls(faulty):
+    edit(faulty, PROPS, "<Command>xcopy", "<Command>if exist a (\nxcopy")
+    assert "delete the DLLs" in faulty.check(SLN).findings[0].fixes[0].text
+
+
+def test_each_library_of_one_line_gets_its_finding(right):
+    right.add({f"MyChessCpp/libs/{name}.lib": WINDOWS / "objects/score-md.lib" for name in "ab"})
+    edit(right, PROPS, "c10.lib;", r"c10.lib;libs\a.lib;libs\b.lib;")
+    assert verdicts(right.check(SLN)) == ["error crt-mismatch"] * 2
+    assert "b.lib" in only(right.check(SLN, ignore="crt-mismatch:a.lib"), "error crt-mismatch").message
+
+
+def test_a_download_that_lacks_a_dll_is_a_warning_until_that_is_added(faulty):
+    faulty.add({"deps/libtorch/lib/torch_cpu.dll": patched(RELEASE_TORCH / "torch_cpu.dll", b"2.5.1", b"2.4.0")})
+    finding = only(faulty.check(SLN, configuration="Release"), "warning faulty-libtorch")
+    assert finding.fixes[0].text.startswith("download the Release LibTorch 2.4.1")
+    faulty.add({"deps/libtorch/lib/libomp140.x86_64.dll": "lib-md.dll"})
+    assert verdicts(faulty.check(SLN, configuration="Release")) == []
+
+
+@pytest.mark.parametrize("options", [{"expect": "release"}, {"libtorch": DEBUG_TORCH}])
+def test_an_option_for_programs_is_not_passed_over_in_silence(right, options):
+    assert f"--{next(iter(options))} a project is judged by its own settings" in skipped(right.check(SLN, **options))
+
+
+def test_a_folder_with_binaries_says_that_its_project_was_left_out(faulty):
+    assert "MyChessCpp.vcxproj name it" in skipped(faulty.add_torch("MyChessCpp").check("MyChessCpp"))
