@@ -36,7 +36,8 @@ def projects_of(solution: Path, files: Files) -> list[Path]:
 
 
 def _of_text(text: str) -> list[Entry]:
-    if "Solution File" not in text[:1000]:
+    text = "\n".join(text.splitlines())
+    if not re.search(r"Solution\sFile", text[:1000]):
         raise Unreadable("is no Visual Studio solution: its first line is missing")
     words = text.split()
     if words[-1] not in ("EndGlobal", "EndProject") or ("Global" in words and "EndGlobal" not in words):

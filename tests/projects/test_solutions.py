@@ -43,6 +43,11 @@ def test_a_correct_solution_is_quiet(right, command):
     assert status == 0 and out.startswith("ok: no problem found in 2 configurations, with") and out.count("\n") == 1
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_any_line_ending_of_a_solution_is_read(faulty, ending):
+    assert verdicts(edit(faulty, SLN, "\n", ending).check(SLN)) == ["error crt-mismatch"]
+
+
 def test_the_xml_format_of_a_solution_is_read(faulty):
     faulty.add({"a.slnx": f'<Solution><Folder Name="/x/"><Project Path="{VCXPROJ}"/></Folder></Solution>'.encode()})
     assert verdicts(faulty.check("a.slnx")) == ["error crt-mismatch"]
