@@ -58,7 +58,9 @@ def parse(text: str, file: Path) -> Element:
         parser.Parse(text.encode(errors="replace"), True)
     except expat.ExpatError as error:
         cause = "is cut short" if open_elements[1:] and error.code in _AT_THE_END else "is not XML"
-        raise Unreadable(f"{cause} ({error})") from None
+        raise Unreadable(
+            f"{cause} (line {error.lineno}, column {error.offset}: {expat.ErrorString(error.code)})"
+        ) from None
     return document.children[0]
 
 
