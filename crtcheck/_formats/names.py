@@ -8,6 +8,11 @@ def decode(raw: bytes) -> str:
     return raw.decode("utf-8", "surrogateescape")
 
 
+def decode_all(names: list[bytes]) -> list[str]:
+    """In one piece, since a library may need thousands."""
+    return decode(b"\0".join(names)).split("\0") if names else []
+
+
 def encode(name: str) -> bytes:
     return name.encode("utf-8", "surrogateescape")
 

@@ -100,13 +100,22 @@ class _Ids:
         """Empty unless there is such a record, and it is of this kind."""
         index = number - _FIRST_RECORD
         starts = self._starts
-        while len(starts) <= index + 1 and starts[-1] + 4 <= len(self._stream):
-            length = _number(self._stream[starts[-1] : starts[-1] + 2])
-            starts.append(starts[-1] + 2 + length)
+        self._find_starts(index + 2)
         if not 0 <= index < len(starts) - 1:
             return b""
         record = self._stream[starts[index] + 2 : starts[index + 1]]
         return record[2:] if _number(record[:2]) == kind else b""
+
+    def _find_starts(self, count: int) -> None:
+        """Each record begins with its length. The wanted one may follow 100,000 others, so the loop calls little."""
+        stream, starts = self._stream, self._starts
+        start = starts[-1]
+        last = len(stream) - 4
+        for _ in range(count - len(starts)):
+            if start > last:
+                return
+            start += 2 + stream[start] + 256 * stream[start + 1]
+            starts.append(start)
 
     def text(self, number: int) -> str:
         """A long string is split, even inside a word, into a list of pieces and a tail."""

@@ -6,7 +6,7 @@ import re
 # After a namespace, as in c10::Warning::warn, the two colons keep it from matching.
 _START = r"(?<![^\s:])(?<![a-z_]\w::)(?<![a-z_]\w\w::)"
 _LEVEL = r"(?:error|warning)(?: \s*[^: ]*)?\s*"
-_DIAGNOSTIC = re.compile(rf"{_START}({_LEVEL}):", re.IGNORECASE)
+_DIAGNOSTIC = rf"(?i){_START}({_LEVEL}):"
 _MARKUP = r"(?i)[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )"
 
 
@@ -20,9 +20,11 @@ def printable(text: str) -> str:
 def line(text: str) -> str:
     """Safe as a whole line on a terminal, in a build log and in a workflow's log."""
     text = _without_commands(printable(text))
+    if "error" not in text.lower() and "warn" not in text.lower():  # spares a clean check compiling the pattern
+        return text
     count = 1
     while count:  # escaping one colon can complete an earlier match
-        text, count = _DIAGNOSTIC.subn(r"\1\\x3a", text)
+        text, count = re.subn(_DIAGNOSTIC, r"\1\\x3a", text)
     return text
 
 

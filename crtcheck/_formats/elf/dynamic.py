@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from crtcheck._files.window import Window, name_in
 from crtcheck._formats.elf.outline import Outline
-from crtcheck._formats.names import decode
+from crtcheck._formats.names import decode_all
 from crtcheck._model import limits
 from crtcheck._model.binary import PastLimit, damaged
 
@@ -64,7 +64,6 @@ class Dynamic:
         return self.names([offset])[0] if name_in(self.strings, offset) else ""
 
     def names(self, offsets: Iterable[int]) -> list[str]:
-        """They are decoded in one piece, since a library may need thousands."""
         found = []
         for offset in offsets:
             name = name_in(self.strings, offset)
@@ -74,7 +73,7 @@ class Dynamic:
             if self._name_budget < 0:
                 raise damaged("its symbol names overlap")
             found.append(name)
-        return decode(b"\0".join(found)).split("\0") if found else []
+        return decode_all(found)
 
     def text(self, tag: Tag) -> str | None:
         return self.name(self.values[tag]) if tag in self.values else None

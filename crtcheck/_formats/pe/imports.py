@@ -5,11 +5,11 @@ those with unusual characters; and it would take most of a check's time.
 """
 
 import itertools
-import struct
 from collections.abc import Iterator
 
 from crtcheck._files.window import name_in
-from crtcheck._formats.names import decode
+from crtcheck._formats.names import decode, decode_all
+from crtcheck._formats.numbers import numbers
 from crtcheck._formats.pe.headers import Headers
 from crtcheck._formats.pe.sections import Directory, Sections
 from crtcheck._model import limits
@@ -31,7 +31,7 @@ class _ImportReader:
     def __init__(self, headers: Headers) -> None:
         self._sections: Sections = headers.sections
         self._base = headers.base
-        self._thunk = struct.Struct("<Q" if headers.is_64_bit else "<I")
+        self._thunk_size = 8 if headers.is_64_bit else 4
         self._symbol_count = 0
         self._name_budget = 2 * self._sections.window.size
 
@@ -57,28 +57,30 @@ class _ImportReader:
             address += 32
 
     def _read(self, name: int, table: int, *, bias: int, delayed: bool) -> Import:
-        by_ordinal = 1 << (8 * self._thunk.size - 1)
+        by_ordinal = 1 << (8 * self._thunk_size - 1)
         symbols = []
         hints = []
-        addresses, page = range(0), b""
+        first, last, page = 0, -1, b""
         for value in self._thunks(table):
-            if value & by_ordinal:
-                symbols.append(f"#{value & 0xFFFF}")
+            if value >= by_ordinal:
+                symbols.append(b"#%d" % (value & 0xFFFF))
                 hints.append(0)
                 continue
-            if value - bias not in addresses:
-                addresses, page = self._sections.page(value - bias)
-            start = value - bias - addresses.start
+            address = value - bias
+            if not first <= address <= last:
+                addresses, page = self._sections.page(address)
+                first, last = addresses[0], addresses[-1]
+            start = address - first
             symbol = name_in(page, start + 2)
             if not symbol:
-                self._sections.require_written(value - bias + 2)
+                self._sections.require_written(address + 2)
             self._name_budget -= len(symbol)
             if self._name_budget < 0:
                 raise damaged("its import names overlap")
-            symbols.append(decode(symbol))
+            symbols.append(symbol)
             hints.append(page[start] | page[start + 1] << 8)
         library = self._library(name) if symbols or self._sections.offsets_from(name) else ""
-        return Import(library=library, symbols=tuple(symbols), hints=tuple(hints), delayed=delayed)
+        return Import(library=library, symbols=tuple(decode_all(symbols)), hints=tuple(hints), delayed=delayed)
 
     def _library(self, address: int) -> str:
         name = self._sections.name(address)
@@ -86,16 +88,18 @@ class _ImportReader:
             self._sections.window.require_written(self._sections.offset(address) + len(name))
         return decode(name)
 
-    def _thunks(self, table: int) -> Iterator[int]:
+    def _thunks(self, table: int) -> list[int]:
         """The entries of a table that ends with a zero."""
         window = self._sections.window
-        step = 64 * self._thunk.size
+        step = 128 * self._thunk_size
+        entries: list[int] = []
         for offset in range(self._sections.offset(table), window.size, step):
-            chunk = window.at_most(offset, step).ljust(step, b"\0")
-            for (value,) in self._thunk.iter_unpack(chunk):
-                if not value:
-                    return
-                self._symbol_count += 1
-                if self._symbol_count > limits.IMPORTS:
-                    raise PastLimit(limits.IMPORTS, "imports")
-                yield value
+            chunk = numbers(window.at_most(offset, step), "<Q" if self._thunk_size == 8 else "<I")
+            count = chunk.index(0) if 0 in chunk else len(chunk)
+            entries += chunk[:count]
+            self._symbol_count += count
+            if self._symbol_count > limits.IMPORTS:
+                raise PastLimit(limits.IMPORTS, "imports")
+            if count < len(chunk):
+                break
+        return entries
