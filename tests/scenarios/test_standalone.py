@@ -14,6 +14,7 @@ def test_path_and_the_current_folder_do_not_count(scene):
     finding = only(scene.check("dist", expect="standalone"), "error missing-library")
     assert sorted(finding.files) == [str(scene / "lib/c10.dll"), str(scene / "lib/torch_cpu.dll")]
     assert finding.fixes[0].text == "copy them beside app.exe:" and finding.fixes[0].snippet.count("copy /y ") == 2
+    assert "it needs the Visual C++ Redistributable" in finding.evidence[-1]
     assert verdicts(scene.add_torch(".").check("dist", expect="standalone")) == ["error missing-library"]
 
 

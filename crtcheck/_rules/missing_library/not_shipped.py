@@ -17,18 +17,21 @@ from crtcheck._rules.shared.wording import counted, listed, quoted, unpacking
 
 def check(facts: Facts) -> Iterator[Problem]:
     elsewhere = [module for module in facts.graph.modules if not module.folder.is_searched]
+    notes = list(_redistributable(facts))
     if elsewhere:
-        yield _to_copy(facts, elsewhere)
-    yield from _redistributable(facts)
+        yield _to_copy(facts, elsewhere, notes)
+    yield from notes
 
 
-def _to_copy(facts: Facts, modules: list[Module]) -> Problem:
+def _to_copy(facts: Facts, modules: list[Module], notes: list[Problem]) -> Problem:
+    """It repeats the notes, which only a clean report shows as text."""
     scenario = facts.scenario
     program = scenario.host.root if scenario.host else scenario.root
     paths = unique(path for module in modules for path in _with_its_parts(module))
     details = []
     for folder, group in grouped(paths, lambda path: path.parent).items():
         details.append(f"{listed((path.name for path in group), most=len(group))}: now in {folder}")
+    details += [f"Besides, {note.message}." for note in notes]
     destination = quoted(str(program.path.parent))
     commands = [scenario.words.copy.format(file=quoted(str(path)), folder=destination) for path in paths]
     steps = unpacking(*(module.folder for module in modules)) + "copy"
