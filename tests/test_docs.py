@@ -1,5 +1,6 @@
 """The docs say what the product does."""
 
+import inspect
 import json
 import re
 
@@ -7,8 +8,10 @@ import pytest
 import rule_reference
 from scene import ROOT, WINDOWS
 
-from crtcheck import _cli
+from crtcheck import _cli, check
+from crtcheck._libtorch.release_table import table_for
 from crtcheck._model import limits
+from crtcheck._model.binary import System
 from crtcheck._model.graph import Origin
 from crtcheck._rules.table import RULES
 
@@ -17,6 +20,18 @@ PAGES = [ROOT / "README.md", ROOT / "samples/README.md", *sorted((ROOT / "docs")
 
 def page(name):
     return (ROOT / name).read_text(encoding="utf-8")
+
+
+EXAMPLES = [
+    example for path in PAGES for example in re.findall(r"(?m)^\$ crtcheck (.+)\n([^$`].*\n(?:[^$`].*\n)*)", page(path))
+]
+
+
+def as_documented(bound):
+    for unit, size in {"GB": 1 << 30, "MB": 1 << 20}.items():
+        if bound % size == 0:
+            return f"{bound // size} {unit}"
+    return f"{bound:,}"
 
 
 @pytest.mark.parametrize("path", rule_reference.PAGES, ids=lambda path: path.name)
@@ -30,6 +45,19 @@ def test_the_readme_shows_the_samples_real_report(command):
     assert out.replace(str(sample), r"C:\crtcheck\samples\bin\windows\release-on-debug") in page("README.md")
 
 
+@pytest.mark.parametrize(("arguments", "shown"), EXAMPLES)
+def test_an_example_prints_what_it_shows(command, arguments, shown):
+    out = command(*(ROOT / word if word.startswith("samples/") else word for word in arguments.split())).out
+    pattern = ".*".join(map(re.escape, shown.removesuffix("\n").split("...")))
+    assert re.match(pattern, out, re.DOTALL), out
+
+
+def test_the_stated_releases_are_the_tables():
+    for system in System:
+        versions = table_for(system).versions
+        assert f"from {versions[0]} to {versions[-1]} " in page("docs/which-libtorch.md")
+
+
 def test_the_pasted_post_build_event_is_the_tested_one():
     event = page("samples/integration/post-build-event.txt")
     assert event in page("README.md") and event in page("docs/integration.md")
@@ -38,12 +66,15 @@ def test_the_pasted_post_build_event_is_the_tested_one():
 def test_each_option_rule_field_and_limit_is_documented(command):
     fields = set(Origin)
     json.loads(command(WINDOWS / "release-on-debug", "--format", "json").out, object_hook=fields.update)
-    bounds = (limits.MODULES, limits.IMPORTS, limits.NAME_BYTES, limits.ARCHIVE_MEMBERS, limits.FORWARDER_DEPTH)
+    fields.update(inspect.signature(check).parameters)
+    bounds = [bound for name, bound in vars(limits).items() if name.isupper()]
+    inputs = re.findall(r"inputs\.([\w-]+)", page("action.yml"))
     for name, terms in {
         "usage": [f"`{option.opts[-1]}" for option in _cli._command.params[1:]],
         "errors": [f"`{rule}`" for rule in RULES],
         "api": [f"`{field}`" for field in fields],
-        "limits": [f"| {bound:,} |" for bound in bounds],
+        "limits": [f"| {as_documented(bound)} |" for bound in bounds],
+        "integration": [f"`{name}`" for name in inputs],
     }.items():
         assert [term for term in terms if term not in page(f"docs/{name}.md")] == []
 
@@ -51,4 +82,5 @@ def test_each_option_rule_field_and_limit_is_documented(command):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page(path)):
-        assert f"# {anchor.replace('-', ' ')}\n" in page(path.parent / target).lower() or not anchor
+        headings = re.findall(r"(?m)^#+ (.+)", page(path.parent / target).lower())
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
