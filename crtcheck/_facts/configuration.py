@@ -57,7 +57,14 @@ def unchecked(setup: Setup) -> Iterator[Unchecked]:
     elif any(map(uses.names_libtorch, configuration.libraries)):
         reasons = (folder.unknown for folder in configuration.library_folders)
         yield Unchecked(what=what, reason=next(filter(None, reasons), "none of its library folders has one"))
-    elif configuration.torch_dir.text:
+    elif setup.unnamed:
+        yield Unchecked(what=what, reason=_may_be_linked_by_pragma(setup.unnamed))
+    elif configuration.cmake and configuration.cmake.torch_dir.text:
         yield Unchecked(what=what, reason="CMake did not find it: pass -DTorch_DIR=")
     elif unknown:
         yield Unchecked(what=f"the libraries of {configuration.label}", reason=unknown)
+
+
+def _may_be_linked_by_pragma(use: Use) -> str:
+    found = f"the {use.libtorch.label}" if use.libtorch else use.root.shown
+    return f"its library folders have {found}, which no setting links: if a #pragma does, check the built program"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from crtcheck._facts import abis, libtorches, rust, twins, unchecked
 from crtcheck._facts.needs import needs_of
 from crtcheck._formats.binaries import Binaries
-from crtcheck._libtorch import faults
+from crtcheck._libtorch import faults, names
 from crtcheck._libtorch.cure import cure_for
 from crtcheck._model.abi import Abi
 from crtcheck._model.facts import Facts, Needs
@@ -44,7 +44,10 @@ def gather(scenario: Scenario, graph: Graph, binaries: Binaries) -> Facts:
         mixture=mixture,
         idle_backends=libtorches.idle_backends(graph, binaries),
         unresolved=unresolved,
-        unchecked=unchecked.of_graph(scenario, graph, by_module, untested, binaries.files),
+        unchecked=(
+            *libtorches.passed_over(scenario, libtorch, graph, binaries),
+            *unchecked.of_graph(scenario, graph, by_module, untested, binaries.files),
+        ),
     )
 
 
@@ -57,13 +60,14 @@ def _cure(needs: Needs, at_hand: LibTorch | None, graph: Graph) -> Cure:
 def _setup_if_of_use(
     scenario: Scenario, graph: Graph, by_module: Mapping[Module, Abi], binaries: Binaries
 ) -> Setup | None:
-    """The project matters only for pointing at a setting, and so only where the modules differ."""
+    """The project matters only for a fix, and so only where the modules differ or LibTorch is out of reach."""
     kinds = set()
     for module in (graph.root, *graph.libtorch_modules):
         abi = by_module.get(module)
         if abi and abi.runtime and abi.level:
             kinds.add((abi.runtime.name, abi.level.grows_containers))
-    is_amiss = len(kinds) > 1 or any(module.folder.flaw for module in graph.modules)
+    lacks_libtorch = any(edge.failed and names.is_library(edge.name) for edge in graph.edges)
+    is_amiss = len(kinds) > 1 or lacks_libtorch or any(module.folder.flaw for module in graph.modules)
     project = scenario.project() if scenario.project and is_amiss else None
     if not project:
         return None

@@ -8,7 +8,7 @@ from crtcheck._libtorch import backends, identity, names
 from crtcheck._model.abi import Abi
 from crtcheck._model.binary import Kind
 from crtcheck._model.facts import IdleBackends, Mixture
-from crtcheck._model.graph import Folder, Graph, Module, Origin, Role
+from crtcheck._model.graph import Folder, Graph, Module, Origin, Role, Unchecked
 from crtcheck._model.libtorch import LibTorch
 from crtcheck._model.scenario import Scenario
 
@@ -31,6 +31,22 @@ def loaded(scenario: Scenario, graph: Graph, binaries: Binaries) -> LibTorch | N
 def linked(libtorch: LibTorch | None, graph: Graph, binaries: Binaries) -> LibTorch | None:
     """The one that the build or the PDB names, if it differs from the one that loads."""
     folder = next((folder for folder in graph.folders if folder.origin in (Origin.BUILD, Origin.PDB)), None)
+    return _if_it_differs(folder, libtorch, binaries)
+
+
+def passed_over(scenario: Scenario, libtorch: LibTorch | None, graph: Graph, binaries: Binaries) -> list[Unchecked]:
+    """The one that --libtorch names, if an unlike one wins the search. The verdict is then not about it."""
+    named = scenario.libtorch
+    modules = graph.libtorch_modules
+    if not (named and modules) or any(module.folder.path == named.path for module in modules):
+        return []
+    other = _if_it_differs(named, libtorch, binaries)
+    if not other:
+        return []
+    return [Unchecked(what=f"the {other.label} in {named.path}", reason=f"the copy {modules[0].folder.reason} wins")]
+
+
+def _if_it_differs(folder: Folder | None, libtorch: LibTorch | None, binaries: Binaries) -> LibTorch | None:
     if not (libtorch and folder) or folder.path == libtorch.folder:
         return None
     other = identity.in_folder(folder.path, libtorch.system, binaries)

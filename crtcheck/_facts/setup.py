@@ -1,5 +1,7 @@
 """How a project's configuration meets LibTorch."""
 
+from collections.abc import Sequence
+
 from crtcheck._formats.binaries import Binaries
 from crtcheck._libtorch import identity, layouts, uses
 from crtcheck._model.abi import Flavor
@@ -24,7 +26,34 @@ def setup_of(project: Project, binaries: Binaries) -> Setup:
         is_for_another_machine=bool(found) and _is_for_another_machine(configuration, found[0].libtorch),
         replacement=_replacement(configuration, found, suspects, binaries) if suspects else None,
         flawed_folder=uses.flawed_folder(configuration, binaries),
+        has_dlls_beside=bool(suspects) and _has_dlls_beside(configuration, binaries),
+        unnamed=None if found else _unnamed(project, binaries),
     )
+
+
+def _has_dlls_beside(configuration: Configuration, binaries: Binaries) -> bool:
+    output = configuration.output
+    folder = binaries.files.locate(str(output.parent), configuration.project.parent) if output else None
+    return folder is not None and layouts.holds_libraries(folder, binaries.files)
+
+
+def _unnamed(project: Project, binaries: Binaries) -> Use | None:
+    """If another configuration names LibTorch's libraries, this one is taken to go without them on purpose."""
+    configuration = project.configuration
+    use = uses.in_library_folders(configuration, binaries) if configuration.runs_the_linker else None
+    if not use or (use.libtorch and use.libtorch.flavor is configuration.abi.flavor):
+        return None
+    for other in _siblings(project):
+        if any(map(uses.names_libtorch, other.libraries)):
+            return None
+    return use
+
+
+def _siblings(project: Project) -> Sequence[Configuration]:
+    try:
+        return project.all_configurations()
+    except Unreadable:
+        return ()
 
 
 def _is_for_another_machine(configuration: Configuration, libtorch: LibTorch | None) -> bool:
@@ -50,11 +79,7 @@ def _of_wrong_flavor(found: list[Use], flavor: Flavor, shared_with: dict[Use, Sh
 def _shared(project: Project, own: list[Use], binaries: Binaries) -> dict[Use, Sharing]:
     configuration = project.configuration
     shared: dict[Use, Sharing] = {}
-    try:
-        siblings = project.all_configurations()
-    except Unreadable:
-        return shared
-    for other in siblings:
+    for other in _siblings(project):
         if other.platform != configuration.platform or other.abi.flavor is configuration.abi.flavor:
             continue
         for theirs in uses.uses_of(other, binaries):

@@ -19,7 +19,7 @@ class Group:
 
     subject: str  # the first file, as the user would name it
     inputs: tuple[Binary, ...]
-    host: Binary | None = None  # for a library: the one program that was named with it
+    host: Binary | None = None  # the one program that was named with libraries
     is_in_a_tree: bool = False
     rival_runtimes: tuple[Path, ...] = ()
 
@@ -48,15 +48,16 @@ class Plan:
         """Programs, then links, then libraries: those that no other input imports first, as they may load the rest."""
         programs = [binary for binary in self._subjects if binary.kind is Kind.PROGRAM]
         libraries = [binary for binary in self._subjects if binary.kind is Kind.LIBRARY]
+        host = programs[0] if len(programs) == 1 and self._subjects[programs[0]] in self._named else None
+        has_plug_ins = any(self._subjects[library] in self._named for library in libraries)
         for program in programs:
-            yield self._group(program, host=None)
+            yield self._group(program, host=host if has_plug_ins else None)
         named_libraries = [library for library in libraries if library not in self._in_a_tree]
         for inputs in _links(list(self._subjects), named_libraries):
             yield Group(subject=self._subjects[inputs[0]], inputs=inputs)
         for subjects in self._links_in_trees:
             for inputs in _links(list(subjects), []):
                 yield Group(subject=subjects[inputs[0]], inputs=inputs, is_in_a_tree=True)
-        host = programs[0] if len(programs) == 1 and self._subjects[programs[0]] in self._named else None
         imported = {name for library in libraries for name in library.libraries}
         for library in sorted(libraries, key=lambda binary: (binary.soname or binary.name).lower() in imported):
             yield self._group(library, host=host if self._subjects[library] in self._named else None)

@@ -17,6 +17,7 @@ from crtcheck._projects.debugger import debugger_path
 
 _BELOW_THE_ROOT = r"(?i)([\\/]+(lib|bin|include([\\/]+torch[\\/].*)?|share[\\/].*))?[\\/]*$"
 _ABSENT = "that folder is not on this machine"
+_IMPORT_LIBRARIES = ("c10.lib", "torch.lib", "c10.dll")
 
 
 def library_name(entry: Setting) -> str:
@@ -40,6 +41,11 @@ def uses_of(configuration: Configuration, binaries: Binaries) -> list[Use]:
     return [linked, *filter(None, [finder.included(), finder.copied(), finder.debugged()])]
 
 
+def in_library_folders(configuration: Configuration, binaries: Binaries) -> Use | None:
+    """The LibTorch that the linker would find, whether or not a setting asks for it."""
+    return _Finder(configuration, binaries).in_library_folders()
+
+
 def flawed_folder(configuration: Configuration, binaries: Binaries) -> Folder | None:
     folders = (folder for _, folder in _debuggers_entries(configuration, binaries))
     return next((folder for folder in folders if folder and folder.flaw and "c10.dll" in folder.names), None)
@@ -60,7 +66,8 @@ class _Finder:
         self._base = configuration.project.parent
 
     def linked(self) -> Use | None:
-        torch_dir = self._configuration.torch_dir
+        cmake = self._configuration.cmake
+        torch_dir = cmake.torch_dir if cmake else Setting()
         if torch_dir.text and not torch_dir.text.endswith("-NOTFOUND"):
             return self._use(Way.LINKS, torch_dir, self._locate(torch_dir), "")
         for entry in self._configuration.libraries:
@@ -68,10 +75,13 @@ class _Finder:
                 continue
             folder = _without_last_name(entry)
             folders = [folder] if folder.text or folder.unknown else self._configuration.library_folders
-            use = self._first(Way.LINKS, folders, ("c10.lib", "torch.lib", "c10.dll"), entry.unknown)
+            use = self._first(Way.LINKS, folders, _IMPORT_LIBRARIES, entry.unknown)
             if use or names_libtorch(entry):
                 return use
         return None
+
+    def in_library_folders(self) -> Use | None:
+        return self._first(Way.LINKS, self._configuration.library_folders, _IMPORT_LIBRARIES, "")
 
     def included(self) -> Use | None:
         return self._first(Way.INCLUDES, self._configuration.include_folders, ("c10", "aten"), "")
@@ -123,7 +133,7 @@ class _Finder:
 
     def _libtorch_at(self, path: Path) -> LibTorch | None:
         configuration = self._configuration
-        is_debug = configuration.abi.flavor is Flavor.DEBUG and bool(configuration.torch_dir)
+        is_debug = configuration.abi.flavor is Flavor.DEBUG and configuration.cmake is not None
         libraries = layouts.library_folder(path, self._files, for_debug=is_debug)
         if not libraries:
             return None
@@ -138,7 +148,7 @@ def _without_last_name(path: Setting) -> Setting:
 def _folders_with_c10(step: CopyStep) -> Iterator[Setting]:
     """The folder from which a step would take c10.dll or torch_cpu.dll, if that holds them."""
     last_name = library_name(step.source)
-    is_folder = step.program == "robocopy" or not re.search(r"[*?]|\.\w{3}$", last_name)
+    is_folder = step.program == "robocopy" or not re.search(r"[*?]|\.[a-z]\w*$", last_name)
     patterns = (step.patterns or ("*",)) if is_folder else (last_name,)
     if any(fnmatchcase(name, pattern.lower()) for name in ("c10.dll", "torch_cpu.dll") for pattern in patterns):
         yield step.source if is_folder else _without_last_name(step.source)

@@ -51,6 +51,7 @@ class Folder:
     doubt: str = ""  # a sentence: why what lies here may not be what is loaded
     flaw: str = ""  # why the entry of PATH that names it cannot work: "is in quotes"
     place: Place | None = None  # of the setting that names it
+    remedy: str = ""  # how to have it searched, if not in the scenario's usual way
 
     def __str__(self) -> str:
         return f"{self.path} ({self.reason})"

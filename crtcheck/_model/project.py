@@ -23,6 +23,16 @@ class CopyStep:
 
 
 @frozen
+class CMakeFolder:
+    """What a build folder's cache says of LibTorch."""
+
+    torch_dir: Setting
+    remembered: tuple[str, ...] = ()  # the entries for what CMake found through Torch_DIR, and keeps if that changes
+    left_over: Setting | None = None  # one of those that leads into another LibTorch
+    has_several_configurations: bool = False
+
+
+@frozen
 class Configuration:
     """One configuration of an MSBuild project, or one build type of a CMake folder."""
 
@@ -37,14 +47,14 @@ class Configuration:
     macro_place: Place | None = None  # of _DEBUG, where it contradicts the runtime
     level_place: Place | None = None
     output: Path | None = None  # the program that it builds
+    runs_the_linker: bool = True  # a static library does not
     libraries: tuple[Setting, ...] = ()
     library_folders: tuple[Setting, ...] = ()
     include_folders: tuple[Setting, ...] = ()
     copy_steps: tuple[CopyStep, ...] = ()
     debugger_environment: Setting = Setting()
     debugger_folder: Setting = Setting()
-    torch_dir: Setting = Setting()  # CMake's, in place of all the folders above
-    cached_with_torch_dir: tuple[str, ...] = ()  # the cache's other entries that lead into that LibTorch
+    cmake: CMakeFolder | None = None  # in place of all the folders above
     unread_sheets: tuple[Unchecked, ...] = ()  # which could change anything
     unknown_runtime: str = ""  # why the ABI may be another
     doubt: str = ""  # why none of this proves an error: completes "This is a warning because"
@@ -118,6 +128,8 @@ class Setup:
     replacement: LibTorch | None = None  # one of the right flavor that is at hand already
     flawed_folder: Folder | None = None  # has LibTorch's DLLs, but its entry on the debugger's PATH cannot work
     other_libraries: tuple[OtherLibrary, ...] = ()
+    has_dlls_beside: bool = False  # LibTorch's lie in the output folder already
+    unnamed: Use | None = None  # without `uses`: a LibTorch that a #pragma could link, and that may not fit
 
     @property
     def linked(self) -> Use:

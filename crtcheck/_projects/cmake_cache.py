@@ -9,12 +9,13 @@ from crtcheck._files.files import Files
 from crtcheck._model import limits
 from crtcheck._model.abi import MINGW, Abi, Runtime
 from crtcheck._model.binary import PastLimit, System, Unreadable
-from crtcheck._model.project import Configuration
+from crtcheck._model.project import CMakeFolder, Configuration
 from crtcheck._model.setting import Piece, Place, Setting
 from crtcheck._projects import compiler_flags
 
 _ENTRY = r'[ \t]*"?([\w.+-]+)"?(?::\w+)?[ \t]*=(.*)'
 _MACHINES = {"win32": "x86", "x86": "x86", "arm64": "arm64"}
+_FOUND_THROUGH_TORCH_DIR = r"Caffe2_DIR|(?i:torch|c10|c10_cuda|kineto|caffe2_nvrtc)_LIBRARY"
 _Entries = Mapping[str, Setting]
 
 
@@ -31,9 +32,8 @@ def configurations(cache: Path, files: Files) -> list[Configuration]:
     found = entries(cache, files)
     if not any(name.startswith(("CMAKE_", "Torch_DIR")) for name in found):
         raise Unreadable("is no CMake cache: it has none of CMake's entries")
-    generator = _text(found, "CMAKE_GENERATOR")
-    has_several = "Visual Studio" in generator or "Multi-Config" in generator
-    if has_several:
+    folder = _folder(found, cache, files)
+    if folder.has_several_configurations:
         names = (_text(found, "CMAKE_CONFIGURATION_TYPES") or "Debug;Release").split(";")
         doubt = "the folder can build each configuration, and you may never build this one"
     else:
@@ -41,38 +41,57 @@ def configurations(cache: Path, files: Files) -> list[Configuration]:
         doubt = _doubt(found, cache, files)
     if len(names) > limits.CONFIGURATIONS:
         raise PastLimit(limits.CONFIGURATIONS, "configurations")
-    each = [_configuration(cache, name, found) for name in names if name]
-    return [replace(configuration, doubt=configuration.unknown_runtime or doubt) for configuration in each]
+    return [_configuration(cache, name, found, folder, doubt) for name in names if name]
 
 
 def _text(found: _Entries, name: str) -> str:
     return found[name].text if name in found else ""
 
 
-def _configuration(cache: Path, name: str, found: _Entries) -> Configuration:
+def _folder(found: _Entries, cache: Path, files: Files) -> CMakeFolder:
     torch_dir = found.get("Torch_DIR", Setting())
-    root = re.split(r"(?i)[\\/]share[\\/]", torch_dir.text)[0]
+    generator = _text(found, "CMAKE_GENERATOR")
+    remembered = [name for name in found if re.fullmatch(_FOUND_THROUGH_TORCH_DIR, name)]
+    left_over = [found[name] for name in remembered if _is_of_another_libtorch(found[name], torch_dir, cache, files)]
+    return CMakeFolder(
+        torch_dir=torch_dir,
+        remembered=tuple(remembered),
+        left_over=left_over[0] if left_over else None,
+        has_several_configurations="Visual Studio" in generator or "Multi-Config" in generator,
+    )
+
+
+def _is_of_another_libtorch(entry: Setting, torch_dir: Setting, cache: Path, files: Files) -> bool:
+    """Only if both are on this machine, where two spellings of one folder can be told from two folders."""
+    above_share = re.match(r"(?i)(.+)[\\/]share[\\/]", torch_dir.text)
+    root = files.locate(above_share[1], cache.parent) if above_share else None
+    path = files.locate(entry.text, cache.parent) if entry.text else None
+    if not (root and path):
+        return False
+    return not files.real_path(path.parent).is_relative_to(files.real_path(root))
+
+
+def _configuration(cache: Path, name: str, found: _Entries, folder: CMakeFolder, doubt: str) -> Configuration:
     compiler = _text(found, "CMAKE_CXX_COMPILER").replace("\\", "/").lower()
     target = _text(found, "CMAKE_GENERATOR_PLATFORM").lower() or compiler.removesuffix("/cl.exe").rpartition("/")[2]
     flags = [found.get(key, Setting()) for key in ("CMAKE_CXX_FLAGS", f"CMAKE_CXX_FLAGS_{name.upper()}")]
     options = Setting([*flags[0], Piece(" "), *flags[1]])
     switch = _runtime_switch(name, options, found)
     compiled = compiler_flags.compiled(switch.text, "CMake cache", compiler_flags.definitions_in(options))
+    machine = _MACHINES.get(target, "x64")
     configuration = Configuration(
         project=cache,
         name=name,
         platform="",
         label=f"{_text(found, 'CMAKE_PROJECT_NAME') or cache.parent.name} ({name})",
-        machine=_MACHINES.get(target, "x64"),
+        machine=machine,
         abi=compiled.abi,
         runtime_place=switch.place,
         macro_place=compiled.macro_place,
         level_place=compiled.level_place,
         unknown_runtime=switch.unknown,
-        torch_dir=torch_dir,
-        cached_with_torch_dir=tuple(
-            key for key, value in found.items() if root and key != "Torch_DIR" and value.text.startswith(f"{root}/")
-        ),
+        cmake=folder,
+        doubt="" if machine == "x86" else switch.unknown or doubt,  # no setting makes a 32-bit build fit
     )
     if not compiler or compiler.endswith(("cl", "cl.exe")):
         return configuration

@@ -41,17 +41,24 @@ def debugger_path(environment: Setting, working: Setting, project: Path, name: s
             for entry, flaw, follows_shell in _entries(value):
                 (after if follows_shell else before).append((entry, flaw))
 
-    entries = [(start, _folder(start, "", project.parent, f"in the debugger's folder for {name}", project, files))]
+    file = _file_of(environment, project)
+    in_its_folder = f"in the debugger's folder for {name} in {_file_of(start, project).name}"
+    on_its_path = f"on the debugger's PATH for {name} in {file.name}"
+    entries = [(start, _folder(start, "", project.parent, in_its_folder, files))]
     for entry, flaw in before + after:
-        entries.append((entry, _folder(entry, flaw, base, f"on the debugger's PATH for {name}", project, files)))
+        entries.append((entry, _folder(entry, flaw, base, on_its_path, files)))
     unchecked = []
     for entry, folder in entries:
         if entry.unknown or not folder:
-            file = entry.place.file if entry.place else project
             reason = entry.unknown or f"{entry.shown.strip()} is no folder on this machine"
             unchecked.append(Unchecked(what=f"the debugger's PATH in {file}", reason=reason))
     shell_at = 1 + len(before) if keeps_shell or not has_path else None
     return DebuggerPath(entries=tuple(entries), shell_at=shell_at, unchecked=tuple(unchecked))
+
+
+def _file_of(setting: Setting, project: Path) -> Path:
+    """That of its start. A macro further on may be defined in any sheet."""
+    return next((piece.place.file for piece in setting if piece.place), project)
 
 
 def _is_folder(entry: Setting) -> bool:
@@ -91,10 +98,9 @@ def _entries(value: Setting) -> Iterator[tuple[Setting, str, bool]]:
             yield entry.part(start + len(_SHELLS), len(text)), "follows %PATH% without a semicolon", True
 
 
-def _folder(entry: Setting, flaw: str, base: Path, reason: str, project: Path, files: Files) -> Folder | None:
+def _folder(entry: Setting, flaw: str, base: Path, reason: str, files: Files) -> Folder | None:
     path = None if entry.has_a_hole else files.locate(entry.unescaped, base)
     if not path:
         return None
-    file = entry.place.file if entry.place else project
-    folder = files.folder(path, Origin.DEBUGGER, f"{reason} in {file.name}")
+    folder = files.folder(path, Origin.DEBUGGER, reason)
     return replace(folder, is_searched=not flaw, flaw=flaw, place=entry.place)

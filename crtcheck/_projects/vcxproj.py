@@ -79,6 +79,7 @@ class Vcxproj:
             macro_place=compiled.macro_place,
             level_place=compiled.level_place,
             output=output_folder / output_name if output_folder else None,
+            runs_the_linker=extension is not None,
             libraries=(*_libraries(linker, evaluation), *_in_options(options, r'"?([^\s":]+(?::[^\s"]+)?\.lib)')),
             library_folders=(
                 *_list(linker.get("additionallibrarydirectories")),

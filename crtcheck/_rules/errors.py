@@ -56,6 +56,13 @@ _WINDOWS = (
         "unlinked-library missing-symbol unexported-template",
     ),
     ("LNK2019 for `_CrtDbgReport`", "LNK2019|CrtDbgReport", "crt-mismatch"),
+    (
+        "LNK1104 or LNK1181, cannot open `c10.lib` or `torch.lib`",
+        "LNK1104|LNK1181",
+        "",
+        "No library folder of that configuration has the file. Add LibTorch's `lib` folder under Linker > General > "
+        "Additional Library Directories. `crtcheck` on the project says why it finds none",
+    ),
     ("LNK1112; LNK4272", "LNK1112|LNK4272", "wrong-architecture"),
     ('MinGW\'s "undefined reference to `__imp__ZN2at`"', "undefined reference|MinGW", "wrong-toolchain"),
     ("Locales, `FILE`s or `errno` differ between a program and a DLL", "errno|locale", "static-crt"),

@@ -3,11 +3,13 @@ from collections.abc import Iterator
 from crtcheck import _symbols
 from crtcheck._model.facts import ConfigurationFacts, Facts, Mixture
 from crtcheck._model.graph import Module, Origin
+from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
 from crtcheck._rules.shared import cure, project
 from crtcheck._rules.shared.crossings import comparison
 from crtcheck._rules.shared.placement import would_serve
+from crtcheck._rules.shared.repointing import configuring, forgetting
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
 
@@ -34,8 +36,26 @@ def _check(facts: Facts) -> Iterator[Problem]:
 
 
 def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
+    yield from _left_in_the_cache(facts.setup)
+    yield from _of_another_release(facts.setup)
+
+
+def _left_in_the_cache(setup: Setup) -> Iterator[Problem]:
+    cmake = setup.configuration.cmake
+    if not (cmake and cmake.left_over) or setup.needs_another_libtorch:
+        return
+    yield project.problem(
+        setup,
+        message="still links the LibTorch of an earlier Torch_DIR",
+        details=[f"Torch_DIR: {cmake.torch_dir.text}", "CMake keeps the libraries that it has found once."],
+        fixes=[Fix("have CMake find them again:", snippet=configuring(setup.configuration, *forgetting(cmake)))],
+        pointer=project.at(cmake.left_over.place, f"leads to {cmake.left_over.text}"),
+        doubt="only the built program can show which DLLs it gets",
+    )
+
+
+def _of_another_release(setup: Setup) -> Iterator[Problem]:
     """Headers or DLLs of another minor release than is linked. Those of the other flavor have their own finding."""
-    setup = facts.setup
     linked = setup.linked
     for use in setup.uses[1:]:
         if not (linked.libtorch and use.libtorch) or use in setup.wrong_flavor:
@@ -101,7 +121,8 @@ RULE = Rule(
     summary="The LibTorch libraries come from different downloads",
     description="Some are Debug and some Release, or they do not satisfy each other's imports. The usual cause is a "
     "stale c10.dll beside the program. An error, which replaces the missing symbols and mismatches that "
-    "it causes. In a project, a warning for headers or DLLs of another minor release than is linked.",
+    "it causes. In a project, a warning for headers or DLLs of another minor release than is linked, and "
+    "for a CMake cache that keeps the libraries of an earlier Torch_DIR.",
     near_miss="Copies in different folders that fit each other.",
     remedy="Take all of them from one download.",
 )

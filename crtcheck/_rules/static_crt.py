@@ -45,10 +45,10 @@ def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
     pointer = _pointer(setup)
     fix = Fix(f"build it with {wanted}")
     if pointer and pointer.place.name == "RuntimeLibrary" and not pointer.place.condition:
-        fix = Fix("change that element to:", snippet=f"<RuntimeLibrary>{library}</RuntimeLibrary>")
+        fix = Fix("change that line to:", snippet=f"<RuntimeLibrary>{library}</RuntimeLibrary>")
     message = f"is built with {runtime.name}, but LibTorch with {wanted}"
     found = project.problem(setup, message=message, details=[_EFFECT], fixes=[fix], pointer=pointer)
-    yield replace(found, severity=Severity.WARNING)
+    yield replace(found, severity=Severity.WARNING, doubt="")
 
 
 def _pointer(setup: Setup) -> Pointer | None:

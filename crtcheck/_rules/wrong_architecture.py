@@ -69,7 +69,10 @@ def _check_configuration(facts: ConfigurationFacts) -> Iterator[Problem]:
     configuration = setup.configuration
     linked = setup.linked
     theirs = linked.libtorch.machine if linked.libtorch else "x64"
-    if configuration.machine == "x86":
+    if configuration.machine == "x86" and configuration.cmake:
+        how = "in a new build folder, with -A x64 or from the x64 Native Tools prompt"
+        fixes = [Fix(f"configure it for x64 {how}: there is no 32-bit LibTorch")]
+    elif configuration.machine == "x86":
         fixes = [advice.build_for_x64("it only"), Fix("remove this configuration, or LibTorch from it")]
     else:
         fixes = repointing(setup, facts.cure, [linked])

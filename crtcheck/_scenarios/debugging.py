@@ -92,7 +92,8 @@ def _around_the_shell(
         folders += _in_doubt(shell)
     elif own.shell_at is None:
         reason = "on PATH, which the debugger's PATH= replaces: it lacks %PATH%"
-        folders += [replace(folder, is_searched=False, reason=reason) for folder in shell]
+        remedy = "end the PATH= line under Debugging > Environment with ;%PATH% (a start from a shell is not affected)"
+        folders += [replace(folder, is_searched=False, reason=reason, remedy=remedy) for folder in shell]
     return Debugging(path=folders, is_fully_known=is_known, unchecked=own.unchecked)
 
 

@@ -39,4 +39,5 @@ class Options:
             whole = search_order(name, importer, delayed)
             return replace(whole, folders=[folder for folder in whole.folders if folder.is_searched])
 
-        return (Alternative(origin=Origin.LIBTORCH_OPTION, route=route, circumstance="as things stand"),)
+        circumstance = "with the search path as it is now"
+        return (Alternative(origin=Origin.LIBTORCH_OPTION, route=route, circumstance=circumstance),)

@@ -30,7 +30,16 @@ def on_a_clean_pc(scenario: Scenario) -> Scenario:
         sources = [replace(folder, is_searched=False, flaw="") for folder in others]
         return replace(usual, folders=own + sources)
 
-    return replace(scenario, route=route, alternatives=(), expects_standalone=True)
+    has_known_host = scenario.host is not None and not scenario.has_unknown_host
+    expose = "copy all libraries from {folder} beside the program" + scenario.words.after_copying
+    return replace(
+        scenario,
+        route=route,
+        words=replace(scenario.words, expose=expose, expose_delayed=expose),
+        search_is_known=scenario.search_is_known or has_known_host,
+        alternatives=(),
+        expects_standalone=True,
+    )
 
 
 def _counts(folder: Folder, name: str, is_windows: bool) -> bool:

@@ -181,3 +181,8 @@ def test_in_a_mixture_the_hints_name_the_release_and_not_the_torch_cpu_at_hand()
     files = {"app.exe": built_against("2.5"), **libtorch("2.5.1")}
     files["./torch_cpu.dll"] = torch_cpu("2.14.1", imports={"c10.dll": ["?newer@c10@@YAXXZ"]})
     assert zips(judge(files)) == {"2.5.1+cpu"}
+
+
+def test_a_download_of_another_release_comes_with_a_rebuild():
+    fixes = judge({"app.exe": built_against("2.14", MDD)}).findings[0].fixes
+    assert "rebuild against it" in next(fix.text for fix in fixes if fix.url)

@@ -2,7 +2,7 @@
 
 import pytest
 from sample_solution import PROPS, SLN, STANDARD, VCXPROJ, edit
-from scene import DEBUG_TORCH, RELEASE_TORCH, WINDOWS, only, patched, skipped, verdicts
+from scene import DEBUG_APP, DEBUG_TORCH, RELEASE_TORCH, WINDOWS, only, patched, skipped, verdicts
 
 
 def test_an_overridden_level_is_part_of_the_first_fix(faulty):
@@ -52,3 +52,43 @@ def test_an_option_for_programs_is_not_passed_over_in_silence(right, options):
 
 def test_a_folder_with_binaries_says_that_its_project_was_left_out(faulty):
     assert "MyChessCpp.vcxproj name it" in skipped(faulty.add_torch("MyChessCpp").check("MyChessCpp"))
+
+
+def debugged_with(scene, environment):
+    setting = f"<LocalDebuggerEnvironment>{environment}</LocalDebuggerEnvironment>"
+    return scene.add({f"{VCXPROJ}.user": f"<Project><PropertyGroup>{setting}</PropertyGroup></Project>".encode()})
+
+
+def test_dlls_that_the_project_does_not_bring_are_part_of_the_first_fix(faulty):
+    def copies_by_hand():
+        return "copy its DLLs beside the program" in faulty.check(SLN).findings[0].fixes[0].text
+
+    assert not copies_by_hand()
+    edit(faulty, PROPS, "xcopy", "rem")
+    assert copies_by_hand()
+    debugged_with(faulty, r"PATH=$(LibTorchDir)\lib;%PATH%")
+    assert not copies_by_hand()
+    faulty.add_torch("x64/Debug")
+    assert copies_by_hand()
+
+
+def test_a_program_without_its_dlls_is_sent_to_the_libtorch_of_its_project(right):
+    right.add({"x64/Debug/MyChessCpp.exe": DEBUG_APP})
+    fix = only(right.check("x64/Debug/MyChessCpp.exe"), "error missing-library").fixes[0]
+    assert fix.text.startswith(f"copy all DLLs from {right / 'deps/other/lib'} beside")
+
+
+def test_a_program_without_its_dlls_is_not_sent_to_the_wrong_libtorch(faulty):
+    faulty.add({"x64/Debug/MyChessCpp.exe": DEBUG_APP})
+    fix = only(faulty.check("x64/Debug/MyChessCpp.exe"), "error missing-library").fixes[0]
+    assert fix.text.startswith("download the Debug LibTorch") and "libtorch-debug" in fix.snippet
+
+
+def test_a_debuggers_path_that_drops_the_shells_is_what_must_change(right):
+    debugged_with(right, "PATH=.").add({"x64/Debug/MyChessCpp.exe": DEBUG_APP}).set(PATH="deps/other/lib")
+    assert ";%PATH%" in only(right.check("x64/Debug/MyChessCpp.exe"), "warning missing-library").fixes[0].text
+
+
+def test_the_debuggers_path_is_said_to_be_where_it_is_set_and_not_where_its_macro_is(faulty):
+    debugged_with(faulty, "PATH=$(LibTorchDir)").add({"x64/Debug/MyChessCpp.exe": DEBUG_APP})
+    assert "in MyChessCpp.vcxproj.user" in faulty.check("x64/Debug/MyChessCpp.exe").findings[0].fixes[0].text

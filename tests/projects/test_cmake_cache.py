@@ -24,7 +24,32 @@ def test_a_debug_folder_on_the_release_libtorch_gets_the_line_that_cures_it(scen
     assert finding.location.line == 4
     assert finding.fixes[0].snippet.replace('"', "").endswith(f"-Uc10_LIBRARY -DTorch_DIR={new}")
     scene.add_torch("libtorch-debug/lib", DEBUG_TORCH)
-    assert configure(Torch_DIR=new).findings == ()
+    assert configure(Torch_DIR=new, c10_LIBRARY=f"{scene / 'libtorch-debug/lib/c10.dll'}").findings == ()
+
+
+def test_a_new_torch_dir_alone_leaves_the_old_libraries_in_the_cache(scene, configure):
+    scene.add({"libtorch/lib/c10.lib": b""}).add_torch("new/lib", DEBUG_TORCH)
+    finding = only(configure(Torch_DIR=(scene / "new/share/cmake/Torch").as_posix()), "warning mixed-libtorch")
+    assert finding.location.line == 5 and finding.fixes[0].snippet.endswith(" -Uc10_LIBRARY")
+
+
+def test_another_spelling_of_torch_dir_is_the_same_libtorch(scene, configure):
+    scene.add({"libtorch/lib/c10.lib": b""})
+    torch_dir = r"..\LibTorch\share\cmake\Torch"
+    assert configure(CMAKE_BUILD_TYPE="Release", Torch_DIR=torch_dir).findings == ()
+    assert "-Uc10_LIBRARY" in configure(Torch_DIR=torch_dir).findings[0].fixes[0].snippet
+
+
+def test_a_folder_for_several_configurations_is_narrowed_to_one(configure):
+    first, *_, last = configure(CMAKE_GENERATOR="Visual Studio 17 2022").findings[0].fixes
+    assert "-DCMAKE_CONFIGURATION_TYPES=Debug" in first.snippet and "-DTorch_DIR=" in first.snippet
+    assert last.snippet.endswith("-DCMAKE_CONFIGURATION_TYPES=Release")
+    assert configure(CMAKE_GENERATOR="Visual Studio 17 2022", CMAKE_CONFIGURATION_TYPES="Release").findings == ()
+
+
+def test_no_configuration_of_a_32_bit_folder_can_fit(configure):
+    report = configure(CMAKE_GENERATOR="Visual Studio 17 2022", CMAKE_GENERATOR_PLATFORM="Win32")
+    assert set(verdicts(report)) == {"error wrong-architecture"} and "-A x64" in report.findings[0].fixes[0].text
 
 
 @pytest.mark.parametrize(

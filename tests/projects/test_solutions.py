@@ -23,7 +23,7 @@ def follow(scene, finding):
     if folder := re.search(r"unpack its libtorch folder as (.*?), ", fix.text):
         scene.add_torch(f"{folder[1]}/lib", DEBUG_TORCH)
     lines = file.read_text(encoding="utf-8").splitlines()
-    start = finding.location.line - fix.text.endswith("change that element to:")
+    start = finding.location.line - fix.text.endswith(" to:")
     lines[start : finding.location.line] = [fix.snippet]
     file.write_text("\n".join(lines), encoding="utf-8")
 
@@ -61,7 +61,7 @@ def test_a_built_program_points_at_the_same_line(faulty):
 
 def test_a_line_of_its_own_is_changed_and_not_added_to(right):
     finding = only(right.add_torch("deps/other/lib").check(SLN), "error crt-mismatch")
-    assert finding.fixes[0].text.endswith("change that element to:")
+    assert finding.fixes[0].text.endswith("and change LibTorchDir in line 6 of libtorch.props to:")
     follow(right, finding)
     assert right.check(SLN).findings == ()
 
@@ -89,6 +89,7 @@ def test_folders_that_are_written_out_in_each_setting_are_all_named(faulty):
         (r"rem xcopy ..\deps\libtorch\lib $(OutDir)", []),
         (r"xcopy ..\deps\libtorch\lib\libiomp5md.dll $(OutDir)", []),
         (r"xcopy ..\deps\libtorch\lib ..\elsewhere", []),
+        (r"copy D:\torch\coco.names $(OutDir)", []),
     ],
 )
 def test_the_dlls_that_a_copy_step_brings(right, command, expected):
@@ -122,7 +123,9 @@ def test_a_compiler_setting_is_pointed_at(right, setting, verdict, fix):
 
 def test_the_runtime_decides_and_not_the_configurations_name(right):
     edit(right, VCXPROJ, STANDARD, "<RuntimeLibrary>MultiThreadedDebugDLL</RuntimeLibrary>")
-    assert "(Release|x64) is a Debug build" in only(right.check(SLN), "error crt-mismatch").message
+    finding = only(right.check(SLN), "error crt-mismatch")
+    assert "(Release|x64) is a Debug build" in finding.message
+    assert finding.fixes[0].text.startswith("build Release|x64 with /MD") and "RuntimeLibrary in line" in said(finding)
 
 
 def test_a_32_bit_configuration_cannot_link_libtorch(right):
@@ -159,10 +162,28 @@ def test_another_static_library_counts_too(right):
     assert finding.fixes[0].text.startswith("link scored.lib in place of score.lib") and "LNK2038" in said(finding)
 
 
-@pytest.mark.parametrize(("old", "new"), [("torch_cpu.lib;c10.lib;", ""), ("Application", "StaticLibrary")])
-def test_a_configuration_that_does_not_link_libtorch_is_quiet(faulty, old, new):
-    report = edit(faulty, VCXPROJ if new else PROPS, old, new).check(SLN)
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (PROPS, "<AdditionalDependencies>", f"<AdditionalDependencies {IN_RELEASE}>"),
+        (VCXPROJ, "Application", "StaticLibrary"),
+    ],
+)
+def test_a_configuration_that_does_not_link_libtorch_is_quiet(faulty, name, old, new):
+    report = edit(faulty, name, old, new).check(SLN)
     assert (report.findings, report.not_checked, report.exit_status) == ((), (), 0)
+
+
+def test_a_libtorch_that_only_a_pragma_could_link_is_no_silent_pass(faulty):
+    report = edit(faulty, PROPS, "torch_cpu.lib;c10.lib;", "").check(SLN)
+    (entry,) = report.not_checked
+    assert report.findings == () and "Debug|x64" in entry.what and "#pragma" in entry.reason
+
+
+def test_cudas_build_customization_leaves_no_doubt(faulty):
+    sheet = r'<Import Project="$(ProgramFiles)\MSBuild\BuildCustomizations\CUDA 10.1.props"/>'
+    report = edit(faulty, VCXPROJ, "</ImportGroup>", f"{sheet}</ImportGroup>").check(SLN)
+    assert (verdicts(report), report.not_checked) == (["error crt-mismatch"], ())
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from scene import LINUX, ROOT
+from scene import LINUX, ROOT, only
 
 pytestmark = [pytest.mark.tools, pytest.mark.skipif(sys.platform != "linux", reason="builds a Linux program")]
 PROJECT = f"""
@@ -72,3 +72,15 @@ def test_the_linux_samples_build_and_fail_as_they_claim(tool, tmp_path):
         for name in ("fine", "cxx11-on-pre-cxx11")
     ]
     assert runs[0].stdout == b"checkmate\n" and b"undefined symbol" in runs[1].stderr
+
+
+def test_the_fix_for_a_changed_torch_dir_makes_cmake_find_the_new_libraries(scene, tool):
+    config = b'find_library(c10_LIBRARY c10 PATHS "${CMAKE_CURRENT_LIST_DIR}/../../../lib")'
+    scene.add({"CMakeLists.txt": b"project(chess CXX)\nfind_package(Torch REQUIRED)"})
+    for name in ("old", "new"):
+        scene.add({f"{name}/share/cmake/Torch/TorchConfig.cmake": config}).add_torch(f"{name}/lib", LINUX / "fine")
+        torch_dir = scene / name / "share/cmake/Torch"
+        subprocess.run([tool("cmake"), "-B", "build", f"-DTorch_DIR={torch_dir}"], cwd=scene.root, check=True)
+    finding = only(scene.check("build/CMakeCache.txt"), "warning mixed-libtorch")
+    subprocess.run(finding.fixes[0].snippet, shell=True, check=True)
+    assert scene.check("build/CMakeCache.txt").findings == ()

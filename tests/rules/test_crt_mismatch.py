@@ -46,7 +46,7 @@ def test_libtorch_on_path_is_checked_beside_the_one_that_the_option_names():
         "old/torch_cpu.dll": torch_cpu(),
     }
     finding = only(judge(files, libtorch="new", variables={"PATH": "old"}), "warning crt-mismatch")
-    assert finding.message.startswith("as things stand") and "(on PATH)" in said(finding)
+    assert finding.message.startswith("with the search path as it is now") and "(on PATH)" in said(finding)
     assert finding.fixes[0].text.startswith(f"copy all DLLs from {HERE / 'new'} beside app.exe")
     files["old/torch_cpu.dll"] = torch_cpu(runtime=MDD)
     assert verdicts(judge(files, libtorch="new", variables={"PATH": "old"})) == []

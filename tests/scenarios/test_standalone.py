@@ -62,3 +62,10 @@ def test_an_absolute_rpath_does_not_move_with_the_program(entry, is_said):
 
 def test_an_extension_is_not_said_to_stand_alone():
     assert "x.pyd on a clean PC" in skipped(judge({"x.pyd": dll(MD)}, expect="standalone"))
+
+
+def test_a_plug_in_with_a_known_host_must_ship_its_libraries_too():
+    files = {"dist/p.dll": dll({"a.dll": [ADD], **MD}), "dist/host.exe": exe(MD)}
+    finding = only(judge(files, "dist/p.dll", host="dist/host.exe", expect="standalone"), "error missing-library")
+    assert finding.fixes[0].text.endswith("beside the program") and "PATH" not in finding.fixes[0].text
+    assert verdicts(judge(files, "dist/p.dll", expect="standalone")) == ["warning missing-library"]

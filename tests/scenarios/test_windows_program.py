@@ -2,7 +2,7 @@
 
 import pytest
 from memory import dll, exe, judge
-from scene import RELEASE_APP, RELEASE_TORCH, loaded, only, patched, said, skipped, verdicts
+from scene import DEBUG_TORCH, RELEASE_APP, RELEASE_TORCH, loaded, only, patched, said, skipped, verdicts
 
 from crtcheck._formats import binaries
 
@@ -249,3 +249,9 @@ def test_a_program_that_starts_only_under_the_debugger_gets_a_warning():
 def test_what_a_program_may_load_by_name_is_said(files, words):
     assert words in skipped(judge(files))
     assert words not in skipped(judge({"app.exe": exe()}))
+
+
+@pytest.mark.parametrize(("named", "is_said"), [(DEBUG_TORCH, True), (RELEASE_TORCH, False)])
+def test_a_named_libtorch_that_loses_to_an_unlike_copy_is_not_said_to_fit(scene, named, is_said):
+    report = scene.add({"out/app.exe": RELEASE_APP}).add_torch("out").check("out/app.exe", libtorch=named)
+    assert report.findings == () and ("the copy beside the program wins" in skipped(report)) == is_said

@@ -102,6 +102,8 @@ class Evaluation:
         if raw.strip().lower().startswith(_MICROSOFTS_FOLDERS):
             self._read_visual_cpp(raw.lower())
             return
+        if "buildcustomizations" in raw.lower():  # CUDA's and MASM's, which lie among Visual C++'s own
+            return
         for wanted in self._value(raw, element, "").split(";"):
             paths = self._paths(wanted, element.file.parent)
             if paths is None:

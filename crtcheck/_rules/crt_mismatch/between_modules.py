@@ -9,12 +9,11 @@ from crtcheck._model.abi import Flavor, Runtime
 from crtcheck._model.facts import Crossing, Facts
 from crtcheck._model.graph import Module
 from crtcheck._model.libtorch import LibTorch, Source
-from crtcheck._model.project import Setup, Use
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, grouped, severity, unique
 from crtcheck._rules.shared import crossings, cure, project
 from crtcheck._rules.shared.placement import better_copy
-from crtcheck._rules.shared.repointing import repointing, switching
+from crtcheck._rules.shared.repointing import ways_out
 from crtcheck._rules.shared.wording import chain, listed, loaded_from, named
 
 
@@ -57,9 +56,9 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
     fixes = _fixes(facts, group, odd)
     pointer = None
     setup = facts.setup
-    if setup and lead.provider.is_libtorch and (wrong := _settings_at_fault(facts, setup)):
+    if setup and lead.provider.is_libtorch and (wrong := project.settings_at_fault(facts, setup)):
         pointer = project.pointer_to(setup, wrong[0])
-        fixes = repointing(setup, facts.cure, wrong) + switching(setup.configuration, facts.libtorch)
+        fixes = ways_out(setup, facts.cure, wrong, facts.libtorch)
     is_observed = lead.ours.observed and lead.theirs.observed
     return Problem(
         severity=severity(crossings.is_fatal(group), lead.provider),
@@ -72,15 +71,6 @@ def _mismatch(facts: Facts, group: list[Crossing]) -> Problem:
         table=crossings.comparison(facts, sides),
         separate=[module.name for module in odd if not module.is_libtorch],
     )
-
-
-def _settings_at_fault(facts: Facts, setup: Setup) -> list[Use]:
-    """None unless the project is sure to describe this program, and its own settings bring the wrong flavor."""
-    if setup.configuration.abi.flavor is not facts.flavor(facts.graph.root) or facts.scenario.expects_release:
-        return []
-    if facts.libtorch_is_given:
-        return []
-    return [use for use in setup.wrong_flavor if use.folder]
 
 
 def _message(facts: Facts, group: list[Crossing]) -> str:

@@ -9,7 +9,7 @@ from crtcheck._model.report import Fix
 from crtcheck._rules.crt_mismatch.among_objects import DEBUG_MACRO_EFFECT, DROP_THE_MACRO, KEEP_THE_MACRO
 from crtcheck._rules.rule import Problem
 from crtcheck._rules.shared import project
-from crtcheck._rules.shared.repointing import repointing, switching
+from crtcheck._rules.shared.repointing import ways_out
 
 _OUTCOME = "It links without complaint, and then crashes: the two lay out std::string and containers differently."
 
@@ -61,7 +61,7 @@ def _with_libtorch(facts: ConfigurationFacts, runtime: Runtime) -> Problem:
         setup,
         message=message,
         details=details,
-        fixes=repointing(setup, facts.cure, wrong) + switching(configuration, use.libtorch),
+        fixes=ways_out(setup, facts.cure, wrong, use.libtorch),
         pointer=project.pointer_to(setup, use),
         doubt=doubt,
     )

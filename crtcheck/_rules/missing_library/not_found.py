@@ -12,8 +12,9 @@ from crtcheck._model.graph import Edge, Folder, Module, Origin
 from crtcheck._model.libtorch import span
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, grouped, severity
-from crtcheck._rules.shared import cure, redistributable
+from crtcheck._rules.shared import cure, project, redistributable
 from crtcheck._rules.shared.failures import failure_to_find, is_mkl_kernel
+from crtcheck._rules.shared.repointing import ways_out
 from crtcheck._rules.shared.wording import chains, expose, listed, named
 
 _MOST_NAMES = 12
@@ -119,8 +120,7 @@ def _fixes(facts: Facts, absent: _Absent, edges: list[Edge]) -> list[Fix]:
         case _Absent.RUNTIME if dll and dll.flavor is Flavor.DEBUG:
             return [Fix(f"use Release builds here: the debug runtime comes only with {visual_studio(dll.generation)}")]
         case _Absent.RUNTIME if dll:
-            text = f"install the Visual C++ Redistributable for {visual_studio(dll.generation)}"
-            return [Fix(text, redistributable.URL)]
+            return [Fix(f"install {redistributable.name(dll.generation)}", redistributable.URL)]
         case _Absent.NVIDIA:
             by_hand = Fix("install the CUDA libraries where the program will run: not every LibTorch download has them")
             return [*cure.offer_of_a_package(facts), by_hand]
@@ -147,6 +147,8 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
         return [advice.build_for_x64(root.name)]
     if facts.unfinished_folder:
         return [add_lib(facts, facts.unfinished_folder)]
+    if from_the_project := _through_the_project(facts):
+        return from_the_project
     if_at_hand = [
         expose(facts, "your LibTorch's lib folder"),
         Fix("run crtcheck with --libtorch DIR, to check the LibTorch that it will get at run time"),
@@ -154,6 +156,21 @@ def _ways_to_get_libtorch(facts: Facts) -> list[Fix]:
     if downloads := cure.offer_if_other(facts):
         return downloads + if_at_hand
     return [*if_at_hand, advice.from_download_page(facts.needs.flavor if facts.needs else None, "if you have none")]
+
+
+def _through_the_project(facts: Facts) -> list[Fix]:
+    """Nothing unless the LibTorch that its project links is on this machine, and of a release that suits."""
+    setup, needs = facts.setup, facts.needs
+    if not (setup and setup.uses and needs):
+        return []
+    libtorch = setup.linked.libtorch
+    if not (libtorch and setup.linked.folder) or (needs.versions and libtorch.version not in needs.versions):
+        return []
+    if wrong := project.settings_at_fault(facts, setup):
+        return ways_out(setup, facts.cure, wrong, libtorch)
+    if (libtorch.flavor, libtorch.machine) != (needs.flavor, needs.machine) or faults.fault_of(libtorch):
+        return []
+    return [expose(facts, libtorch.folder)]
 
 
 def add_lib(facts: Facts, folder: Folder) -> Fix:

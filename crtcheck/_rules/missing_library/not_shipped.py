@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
+from crtcheck._abi.runtime_dlls import runtime_dll
 from crtcheck._libtorch import late_loads
 from crtcheck._model.abi import Flavor
 from crtcheck._model.facts import Facts
@@ -48,8 +48,7 @@ def _to_copy(facts: Facts, modules: list[Module], notes: list[Problem]) -> Probl
 def _doubt(scenario: Scenario, modules: list[Module]) -> str:
     if all(module.delayed and not late_loads.is_mkls(module.name) for module in modules):
         return "it starts without them, and fails when it first needs one"
-    has_known_host = scenario.host is not None and not scenario.has_unknown_host
-    return "" if scenario.search_is_known or has_known_host else scenario.why_unsure
+    return "" if scenario.search_is_known else scenario.why_unsure
 
 
 def _with_its_parts(module: Module) -> list[Path]:
@@ -71,7 +70,7 @@ def _redistributable(facts: Facts) -> Iterator[Problem]:
     for generation, group in grouped(edges, lambda pair: pair[0]).items():
         toolset = max(edge.importer.binary.linker for _, edge in group)
         version = f", version {toolset[0]}.{toolset[1]:02} or newer" if toolset > (14, 0) else ""
-        package = f"the Visual C++ Redistributable for {visual_studio(generation)} ({facts.scenario.machine}{version})"
+        package = f"{redistributable.name(generation)} ({facts.scenario.machine}{version})"
         libraries = unique(edge.name.lower() for _, edge in group)
         yield Problem(
             severity=Severity.NOTE,

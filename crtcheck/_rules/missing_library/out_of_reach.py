@@ -42,7 +42,6 @@ def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
     delayed = all(module.delayed for module in modules)
     found = f"{named(modules, most=3)} (found only {folder.reason})"
     details = [f"found in {folder.path}"]
-    unfinished = facts.unfinished_folder if modules[0].is_libtorch else None
     others = [copy for module in modules for copy in module.shadowed if copy.folder.is_searched]
     if others:
         message = f"{words.loader} would take {others[0].path}, not {found}"
@@ -58,5 +57,13 @@ def _unreachable(facts: Facts, modules: list[Module]) -> Problem:
         message=message,
         files=[module.path for module in modules],
         details=details,
-        fixes=[add_lib(facts, unfinished)] if unfinished else [expose(facts, folder.path, delayed=delayed)],
+        fixes=[_bringing_into_reach(facts, modules[0], delayed=delayed)],
     )
+
+
+def _bringing_into_reach(facts: Facts, module: Module, *, delayed: bool) -> Fix:
+    if module.is_libtorch and facts.unfinished_folder:
+        return add_lib(facts, facts.unfinished_folder)
+    if module.folder.remedy:
+        return Fix(module.folder.remedy)
+    return expose(facts, module.folder.path, delayed=delayed)

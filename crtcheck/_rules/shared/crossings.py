@@ -76,7 +76,7 @@ def consequence(facts: Facts, group: list[Crossing]) -> list[str]:
     lead = group[0]
     examples = growing_examples(group)
     if not (examples or lead.provider.is_libtorch):
-        return ["No standard container shows in the names that cross, but one inside a class would break all the same."]
+        return ["No imported function takes a standard container, but one inside a class would break all the same."]
     where = ", typically in register_module," if lead.provider.is_libtorch else ""
     outcome = f"Expect an access violation (0xC0000005){where} or abort()."
     if lead.ours.generation == lead.theirs.generation and not differ_in_layout(facts, lead.importer, lead.provider):

@@ -10,7 +10,8 @@ def offer(facts: Facts, first: str = "") -> list[Fix]:
     """The ways to get it, each with what to do then. `first` is a step to take before the rebuild."""
     if not facts.cure:
         return []
-    then = _installing(facts, rebuild=facts.cure.needs_rebuild or _changes_flavor(facts))
+    takes_another_release = advice.has_no_working_debug(facts.cure.libtorch)
+    then = _installing(facts, rebuild=facts.cure.needs_rebuild or takes_another_release or _changes_flavor(facts))
     return advice.download(facts.cure.libtorch, f"{first}, {then}" if first else then)
 
 

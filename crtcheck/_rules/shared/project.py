@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from crtcheck._model.facts import Facts
 from crtcheck._model.project import Setup, Use
 from crtcheck._model.report import Fix, Severity
 from crtcheck._model.setting import Place
@@ -41,3 +42,12 @@ def pointer_to(setup: Setup, use: Use) -> Pointer | None:
     if use.step:
         return at(use.place, f"has {use.step.program} take the DLLs from {use.root.shown}")
     return at(use.place, f"leads to {use.root.shown}")
+
+
+def settings_at_fault(facts: Facts, setup: Setup) -> list[Use]:
+    """None unless the project is sure to describe this program, and its own settings bring the wrong flavor."""
+    if setup.configuration.abi.flavor is not facts.flavor(facts.graph.root) or facts.scenario.expects_release:
+        return []
+    if facts.libtorch_is_given:
+        return []
+    return [use for use in setup.wrong_flavor if use.folder]

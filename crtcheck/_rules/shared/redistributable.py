@@ -1,11 +1,17 @@
 """How to get a newer Visual C++ runtime."""
 
-from crtcheck._abi.runtime_dlls import runtime_dll
+from crtcheck._abi.runtime_dlls import runtime_dll, visual_studio
 from crtcheck._model.abi import Flavor
 from crtcheck._model.graph import Module, Origin
 from crtcheck._model.report import Fix
 
 URL = "https://learn.microsoft.com/en-us/cpp/windows/latest-supported-vc-redist"
+
+
+def name(generation: int) -> str:
+    """One package serves all versions since Visual Studio 2015."""
+    package = "the Visual C++ Redistributable"
+    return package if generation == 140 else f"{package} for {visual_studio(generation)}"
 
 
 def update(library: Module) -> Fix:

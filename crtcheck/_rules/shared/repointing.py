@@ -9,8 +9,9 @@ from crtcheck._abi import level
 from crtcheck._libtorch import advice, faults
 from crtcheck._model.abi import Flavor
 from crtcheck._model.libtorch import Cure, LibTorch
-from crtcheck._model.project import Configuration, Setup, Use, Way
+from crtcheck._model.project import CMakeFolder, Configuration, Setup, Use, Way
 from crtcheck._model.report import Fix
+from crtcheck._model.setting import Place
 from crtcheck._rules.shared.wording import quoted
 
 
@@ -21,23 +22,55 @@ def repointing(setup: Setup, cure: Cure | None, wrong: Sequence[Use]) -> list[Fi
     if not wanted:
         return []
     root = _new_root(use, wanted, setup.replacement)
-    step, snippet = _cmake_step(setup.configuration, root) if setup.configuration.torch_dir else _edit(setup, use, root)
+    cmake = setup.configuration.cmake
+    step, snippet = _cmake_step(setup.configuration, cmake, root) if cmake else _edit(setup, use, root)
     steps = ", ".join([*_afterwards(setup, wrong), step])
     if setup.replacement:
-        return [Fix(f"use the {wanted.label} in {root}: {steps}", snippet=snippet)]
+        return [Fix(f"use the {wanted.label} in {root}, {steps}", snippet=snippet)]
     fixes = advice.download(wanted, f"unpack its libtorch folder as {root}, {steps}")
     return [replace(fix, snippet=snippet) if fix.url else fix for fix in fixes]
 
 
-def switching(configuration: Configuration, libtorch: LibTorch | None) -> list[Fix]:
+def _switching(configuration: Configuration, libtorch: LibTorch | None) -> list[Fix]:
     """The other way out: to keep that LibTorch and change the runtime, unless it would fail then too."""
     if libtorch and faults.fault_of(libtorch) is faults.ABORTS:
         return []
     other = "Release" if configuration.abi.flavor is Flavor.DEBUG else "Debug"
-    if configuration.torch_dir and configuration.runtime_place:
-        command = f"cmake {quoted(str(configuration.project.parent))} -DCMAKE_BUILD_TYPE={other}"
-        return [Fix(f"switch to a {other} build:", snippet=command)]
+    if configuration.cmake and configuration.cmake.has_several_configurations:
+        command = configuring(configuration, f"-DCMAKE_CONFIGURATION_TYPES={other}")
+        return [Fix(f"build only {other} in this folder:", snippet=command)]
+    if configuration.cmake and configuration.runtime_place:
+        return [Fix(f"switch to a {other} build:", snippet=configuring(configuration, f"-DCMAKE_BUILD_TYPE={other}"))]
     return [Fix(f"switch to a configuration with the {other} runtime")]
+
+
+def ways_out(setup: Setup, cure: Cure | None, wrong: Sequence[Use], libtorch: LibTorch | None) -> list[Fix]:
+    """Both, for the `libtorch` of the wrong flavor. A Debug build that is called Release is the likelier mistake."""
+    configuration = setup.configuration
+    place = configuration.runtime_place
+    name = configuration.name.lower()
+    is_misnamed = configuration.abi.flavor is Flavor.DEBUG and "release" in name and "debug" not in name
+    if is_misnamed and place:
+        cause = f"{_line(place)} makes it a Debug build"
+        follow_the_name = Fix(
+            f"build {configuration.full_name} with /MD and without _DEBUG, as its name suggests: {cause}"
+        )
+        return [follow_the_name, *repointing(setup, cure, wrong)]
+    return repointing(setup, cure, wrong) + _switching(configuration, libtorch)
+
+
+def configuring(configuration: Configuration, *arguments: str) -> str:
+    """The command that configures its build folder again."""
+    return " ".join(["cmake", quoted(str(configuration.project.parent)), *arguments])
+
+
+def forgetting(cmake: CMakeFolder) -> list[str]:
+    """CMake remembers each library that it has found, so a new Torch_DIR alone would change little."""
+    return [f"-U{name}" for name in cmake.remembered]
+
+
+def _line(place: Place) -> str:
+    return f"{place.name} in line {place.line} of {place.file.name}"
 
 
 def _new_root(use: Use, wanted: LibTorch, replacement: LibTorch | None) -> str:
@@ -68,6 +101,8 @@ def _afterwards(setup: Setup, wrong: Sequence[Use]) -> list[str]:
     output = setup.configuration.output
     if copy and copy.step and copy.step.keeps_newer_files and output:
         steps.append(f"delete the DLLs in {output.parent} ({copy.step.program} keeps newer files)")
+    if not copy and (setup.has_dlls_beside or not setup.first(Way.DEBUGS)):  # or PATH would bring the old ones
+        steps.append("copy its DLLs beside the program")
     return steps
 
 
@@ -82,10 +117,10 @@ def _edit(setup: Setup, use: Use, root: str) -> tuple[str, str | None]:
         name = re.sub(r"[%'$@;]", lambda match: f"%{ord(match[0]):02X}", setup.configuration.name)
         own = f"'$(Configuration)'=='{name}'"
         condition = f"({place.condition}) And {own}" if place.condition else own
-        step = "and add after that element:"
+        step = f"and add after {_line(place)}:"
     else:
         condition = place.condition
-        step = "and change that element to:"
+        step = f"and change {_line(place)} to:"
     attribute = f' Condition="{_escaped(condition).replace(chr(34), "&quot;")}"' if condition else ""
     return step, f"<{place.name}{attribute}>{_escaped(raw)}</{place.name}>"
 
@@ -105,12 +140,14 @@ def _with_new_root(use: Use, root: str) -> str | None:
     return re.sub(re.escape(piece.text) + r"(?![\w.+-])", lambda _: new_text, piece.place.raw)
 
 
-def _cmake_step(configuration: Configuration, root: str) -> tuple[str, str]:
-    """CMake remembers each library that it has found, so a new Torch_DIR alone would change nothing."""
+def _cmake_step(configuration: Configuration, cmake: CMakeFolder, root: str) -> tuple[str, str]:
     torch_dir = root.replace("\\", "/") + "/share/cmake/Torch"
-    forgotten = [f"-U{name}" for name in configuration.cached_with_torch_dir]
-    words = ["cmake", quoted(str(configuration.project.parent)), *forgotten, f"-DTorch_DIR={quoted(torch_dir)}"]
-    return "and configure again:", " ".join(words)
+    arguments = [*forgetting(cmake), f"-DTorch_DIR={quoted(torch_dir)}"]
+    if not cmake.has_several_configurations:
+        return "and configure again:", configuring(configuration, *arguments)
+    only_this_one = f"-DCMAKE_CONFIGURATION_TYPES={quoted(configuration.name)}"
+    step = f"and configure again, for {configuration.name} alone (each flavor needs a build folder of its own):"
+    return step, configuring(configuration, only_this_one, *arguments)
 
 
 def _last_name(path: str) -> str:
