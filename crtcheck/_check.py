@@ -65,6 +65,7 @@ def _judge(group: Group, options: Options, binaries: Binaries) -> tuple[Facts, l
     host = options.host if options.host_is_named else group.host
     options = replace(options, host=host, is_in_a_tree=group.is_in_a_tree, rival_runtimes=group.rival_runtimes)
     scenario = scenario_for(group.subject, group.inputs, options, binaries)
+    scenario = replace(scenario, has_plug_in=group.has_plug_in)
     facts = _facts_of(scenario, binaries)
     findings = list(findings_of(facts))
     warnings = []

@@ -22,7 +22,7 @@ def of_graph(
         entries += _outside_the_package(graph)
     if untested:
         entries.append(_needed_libraries(untested))
-    if not (scenario.is_host or any(names.is_library(edge.name) for edge in graph.edges)):
+    if not (scenario.has_plug_in or any(names.is_library(edge.name) for edge in graph.edges)):
         entries += _loaded_by_name(graph.root, files)
     return tuple({(entry.what, entry.reason): entry for entry in entries}.values())
 

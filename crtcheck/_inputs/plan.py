@@ -1,12 +1,13 @@
 """The paths of a request, read and grouped: each group is one process or one link."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from crtcheck._formats.binaries import Binaries
 from crtcheck._inputs.found import Found
 from crtcheck._inputs.paths import found_at
-from crtcheck._libtorch import layouts
+from crtcheck._libtorch import layouts, names
 from crtcheck._model.binary import BadZip, Binary, Kind, System, Unreadable
 from crtcheck._model.frozen import frozen
 from crtcheck._model.graph import Unchecked
@@ -19,7 +20,8 @@ class Group:
 
     subject: str  # the first file, as the user would name it
     inputs: tuple[Binary, ...]
-    host: Binary | None = None  # the one program that was named with libraries
+    host: Binary | None = None  # for a library: the one program that was named with it
+    has_plug_in: bool = False  # for a program: a library that uses LibTorch was named with it
     is_in_a_tree: bool = False
     rival_runtimes: tuple[Path, ...] = ()
 
@@ -49,9 +51,10 @@ class Plan:
         programs = [binary for binary in self._subjects if binary.kind is Kind.PROGRAM]
         libraries = [binary for binary in self._subjects if binary.kind is Kind.LIBRARY]
         host = programs[0] if len(programs) == 1 and self._subjects[programs[0]] in self._named else None
-        has_plug_ins = any(self._subjects[library] in self._named for library in libraries)
+        plug_ins = [library for library in libraries if self._subjects[library] in self._named]
+        uses_libtorch = any(names.is_library(name) for library in plug_ins for name in library.libraries)
         for program in programs:
-            yield self._group(program, host=host if has_plug_ins else None)
+            yield replace(self._group(program, host=None), has_plug_in=program is host and uses_libtorch)
         named_libraries = [library for library in libraries if library not in self._in_a_tree]
         for inputs in _links(list(self._subjects), named_libraries):
             yield Group(subject=self._subjects[inputs[0]], inputs=inputs)

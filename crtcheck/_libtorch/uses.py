@@ -89,7 +89,8 @@ class _Finder:
     def copied(self) -> Use | None:
         """The last step wins."""
         for step in reversed(self._configuration.copy_steps):
-            for folder in _folders_with_c10(step):
+            source = self._locate(step.source)
+            for folder in _folders_with_c10(step, is_known_folder=bool(source and self._files.is_folder(source))):
                 if use := self._first(Way.COPIES, [folder], ("c10.dll", "torch_cpu.dll"), "", step):
                     return use
         return None
@@ -145,10 +146,11 @@ def _without_last_name(path: Setting) -> Setting:
     return path.part(0, end)
 
 
-def _folders_with_c10(step: CopyStep) -> Iterator[Setting]:
+def _folders_with_c10(step: CopyStep, *, is_known_folder: bool) -> Iterator[Setting]:
     """The folder from which a step would take c10.dll or torch_cpu.dll, if that holds them."""
     last_name = library_name(step.source)
-    is_folder = step.program == "robocopy" or not re.search(r"[*?]|\.[a-z]\w*$", last_name)
+    looks_like_files = re.search(r"[*?]|\.(?!debug|release)[a-z]\w*$", last_name)
+    is_folder = is_known_folder or step.program == "robocopy" or not looks_like_files
     patterns = (step.patterns or ("*",)) if is_folder else (last_name,)
     if any(fnmatchcase(name, pattern.lower()) for name in ("c10.dll", "torch_cpu.dll") for pattern in patterns):
         yield step.source if is_folder else _without_last_name(step.source)

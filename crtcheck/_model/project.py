@@ -1,6 +1,6 @@
 """What a project says about one of its configurations, and how that meets LibTorch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from pathlib import Path
 
@@ -27,9 +27,12 @@ class CMakeFolder:
     """What a build folder's cache says of LibTorch."""
 
     torch_dir: Setting
-    remembered: tuple[str, ...] = ()  # the entries for what CMake found through Torch_DIR, and keeps if that changes
-    left_over: Setting | None = None  # one of those that leads into another LibTorch
-    has_several_configurations: bool = False
+    root: str  # of the LibTorch that Torch_DIR is in; empty unless that is laid out as the zip is
+    remembered: Mapping[str, str]  # the entries that CMake keeps if Torch_DIR changes, each with its path below a root
+    left_over: Setting | None  # one of those that leads into another LibTorch
+    has_several_configurations: bool
+    has_default_configuration: bool
+    has_one_runtime: bool  # whatever the build type
 
 
 @frozen

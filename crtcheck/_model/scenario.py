@@ -93,7 +93,7 @@ class Scenario:
     why_unsure: str = HOST_MAY_BRING  # if it is not: completes "This is a warning because"
     project: Callable[[], Project | None] | None = None  # it is evaluated when it is first asked for
     host: "Scenario | None" = None  # of a plug-in: it has loaded all its own libraries first
-    is_host: bool = False  # of plug-ins that are among the inputs too
+    has_plug_in: bool = False  # among the other inputs, through which it gets LibTorch
     has_unknown_host: bool = False  # which may have any machine, and define any name
     preloads: tuple[str, ...] = ()  # libraries that Python has loaded before the input
     is_python: bool = False  # its LibTorch is the one that `import torch` loads

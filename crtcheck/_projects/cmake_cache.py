@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from crtcheck._files.files import Files
 from crtcheck._model import limits
@@ -15,7 +15,7 @@ from crtcheck._projects import compiler_flags
 
 _ENTRY = r'[ \t]*"?([\w.+-]+)"?(?::\w+)?[ \t]*=(.*)'
 _MACHINES = {"win32": "x86", "x86": "x86", "arm64": "arm64"}
-_FOUND_THROUGH_TORCH_DIR = r"Caffe2_DIR|(?i:torch|c10|c10_cuda|kineto|caffe2_nvrtc)_LIBRARY"
+_LIBRARY_ENTRY = r"(?i)(torch|c10|c10_cuda|kineto|caffe2_nvrtc)_LIBRARY"
 _Entries = Mapping[str, Setting]
 
 
@@ -50,25 +50,42 @@ def _text(found: _Entries, name: str) -> str:
 
 def _folder(found: _Entries, cache: Path, files: Files) -> CMakeFolder:
     torch_dir = found.get("Torch_DIR", Setting())
+    as_in_the_zip = re.fullmatch(r"(?i)(.+)/share/cmake/Torch/?", torch_dir.text.replace("\\", "/"))
+    root = files.locate(as_in_the_zip[1], cache.parent) if as_in_the_zip else None
+    remembered = _remembered(found)
     generator = _text(found, "CMAKE_GENERATOR")
-    remembered = [name for name in found if re.fullmatch(_FOUND_THROUGH_TORCH_DIR, name)]
-    left_over = [found[name] for name in remembered if _is_of_another_libtorch(found[name], torch_dir, cache, files)]
     return CMakeFolder(
         torch_dir=torch_dir,
-        remembered=tuple(remembered),
-        left_over=left_over[0] if left_over else None,
+        root=root.as_posix() if root else "",
+        remembered=remembered,
+        left_over=_left_over(found, remembered, root, files) if root else None,
         has_several_configurations="Visual Studio" in generator or "Multi-Config" in generator,
+        has_default_configuration="CMAKE_DEFAULT_BUILD_TYPE" in found,
+        has_one_runtime=_text(found, "CMAKE_MSVC_RUNTIME_LIBRARY").lower() in compiler_flags.SWITCHES,
     )
 
 
-def _is_of_another_libtorch(entry: Setting, torch_dir: Setting, cache: Path, files: Files) -> bool:
-    """Only if both are on this machine, where two spellings of one folder can be told from two folders."""
-    above_share = re.match(r"(?i)(.+)[\\/]share[\\/]", torch_dir.text)
-    root = files.locate(above_share[1], cache.parent) if above_share else None
-    path = files.locate(entry.text, cache.parent) if entry.text else None
-    if not (root and path):
-        return False
-    return not files.real_path(path.parent).is_relative_to(files.real_path(root))
+def _remembered(found: _Entries) -> dict[str, str]:
+    """The entries that LibTorch's CMake files have filled, each with its place in a LibTorch."""
+    places = {}
+    for name, value in found.items():
+        if not value.text or value.text.endswith("-NOTFOUND"):  # CMake looks for that again
+            continue
+        if name == "Caffe2_DIR":
+            places[name] = "share/cmake/Caffe2"
+        elif re.fullmatch(_LIBRARY_ENTRY, name):
+            places[name] = f"lib/{PureWindowsPath(value.text).name}"
+    return places
+
+
+def _left_over(found: _Entries, remembered: Mapping[str, str], root: Path, files: Files) -> Setting | None:
+    """The first entry that names something else than what this LibTorch has for it."""
+    for name, place in remembered.items():
+        own = files.find(root, *place.split("/"))
+        named = files.locate(found[name].text, root)
+        if own and not (named and files.real_path(named) == files.real_path(own)):
+            return found[name]
+    return None
 
 
 def _configuration(cache: Path, name: str, found: _Entries, folder: CMakeFolder, doubt: str) -> Configuration:

@@ -9,7 +9,7 @@ from crtcheck._rules.rule import Problem, Rule, severity, unique
 from crtcheck._rules.shared import cure, project
 from crtcheck._rules.shared.crossings import comparison
 from crtcheck._rules.shared.placement import would_serve
-from crtcheck._rules.shared.repointing import configuring, forgetting
+from crtcheck._rules.shared.repointing import configuring, moving
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
 
@@ -44,11 +44,12 @@ def _left_in_the_cache(setup: Setup) -> Iterator[Problem]:
     cmake = setup.configuration.cmake
     if not (cmake and cmake.left_over) or setup.needs_another_libtorch:
         return
+    command = configuring(setup.configuration, *moving(cmake, cmake.root))
     yield project.problem(
         setup,
-        message="still links the LibTorch of an earlier Torch_DIR",
+        message="links another LibTorch than the one in Torch_DIR",
         details=[f"Torch_DIR: {cmake.torch_dir.text}", "CMake keeps the libraries that it has found once."],
-        fixes=[Fix("have CMake find them again:", snippet=configuring(setup.configuration, *forgetting(cmake)))],
+        fixes=[Fix("give it those of Torch_DIR:", snippet=command)],
         pointer=project.at(cmake.left_over.place, f"leads to {cmake.left_over.text}"),
         doubt="only the built program can show which DLLs it gets",
     )

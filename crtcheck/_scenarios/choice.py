@@ -24,8 +24,6 @@ def scenario_for(subject: str, inputs: Sequence[Binary], options: Options, binar
         return link.scenario(subject, inputs, options, binaries)
     choose = _for_library if root.kind is Kind.LIBRARY else _on_its_own
     scenario = choose(subject, root, options, binaries)
-    if options.host is root:
-        scenario = replace(scenario, is_host=True)
     if not options.expects_standalone:
         return scenario
     if scenario.is_python or options.host_is_python:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from scene import DEBUG_TORCH, LINUX, only, skipped, verdicts
 
@@ -22,25 +24,43 @@ def test_a_debug_folder_on_the_release_libtorch_gets_the_line_that_cures_it(scen
     finding = only(configure(encoding), "error crt-mismatch")
     new = (scene / "libtorch-debug/share/cmake/Torch").as_posix()
     assert finding.location.line == 4
-    assert finding.fixes[0].snippet.replace('"', "").endswith(f"-Uc10_LIBRARY -DTorch_DIR={new}")
+    library = (scene / "libtorch-debug/lib/c10.lib").as_posix()
+    assert finding.fixes[0].snippet.replace('"', "").endswith(f"-DTorch_DIR={new} -Dc10_LIBRARY={library}")
     scene.add_torch("libtorch-debug/lib", DEBUG_TORCH)
-    assert configure(Torch_DIR=new, c10_LIBRARY=f"{scene / 'libtorch-debug/lib/c10.dll'}").findings == ()
+    assert configure(Torch_DIR=new, c10_LIBRARY=library).findings == ()
 
 
-def test_a_new_torch_dir_alone_leaves_the_old_libraries_in_the_cache(scene, configure):
-    scene.add({"libtorch/lib/c10.lib": b""}).add_torch("new/lib", DEBUG_TORCH)
-    finding = only(configure(Torch_DIR=(scene / "new/share/cmake/Torch").as_posix()), "warning mixed-libtorch")
-    assert finding.location.line == 5 and finding.fixes[0].snippet.endswith(" -Uc10_LIBRARY")
+@pytest.mark.parametrize("old", ["libtorch/lib/c10.lib", "deleted/lib/c10.lib", "new/release/lib/c10.lib"])
+def test_a_new_torch_dir_alone_leaves_the_old_libraries_in_the_cache(scene, configure, old):
+    scene.add({f"{root}/lib/c10.lib": b"" for root in ("libtorch", "new", "new/release")})
+    scene.add_torch("new/lib", DEBUG_TORCH)
+    report = configure(Torch_DIR=scene / "new/share/cmake/Torch", c10_LIBRARY=scene / old)
+    finding = only(report, "warning mixed-libtorch")
+    assert finding.location.line == 5 and finding.fixes[0].snippet.rstrip('"').endswith("/new/lib/c10.lib")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a symbolic link")
+def test_a_lib_folder_that_is_a_link_is_no_other_libtorch(scene, configure):
+    scene.add({"libtorch/lib/c10.lib": b"", "view/share/cmake/Torch/TorchConfig.cmake": b""})
+    (scene / "view/lib").symlink_to(scene / "libtorch/lib")
+    assert configure(CMAKE_BUILD_TYPE="Release", Torch_DIR=scene / "view/share/cmake/Torch").findings == ()
+
+
+def test_a_fixed_runtime_is_not_changed_by_the_build_type(configure):
+    report = configure(CMAKE_MSVC_RUNTIME_LIBRARY="MultiThreadedDebugDLL")
+    assert report.findings[0].fixes[-1].text == "set CMAKE_MSVC_RUNTIME_LIBRARY to the Release runtime"
 
 
 def test_another_spelling_of_torch_dir_is_the_same_libtorch(scene, configure):
     scene.add({"libtorch/lib/c10.lib": b""})
     torch_dir = r"..\LibTorch\share\cmake\Torch"
     assert configure(CMAKE_BUILD_TYPE="Release", Torch_DIR=torch_dir).findings == ()
-    assert "-Uc10_LIBRARY" in configure(Torch_DIR=torch_dir).findings[0].fixes[0].snippet
+    assert "-Dc10_LIBRARY=" in configure(Torch_DIR=torch_dir).findings[0].fixes[0].snippet
 
 
 def test_a_folder_for_several_configurations_is_narrowed_to_one(configure):
+    with_default = configure(CMAKE_GENERATOR="Ninja Multi-Config", CMAKE_DEFAULT_BUILD_TYPE="Release")
+    assert "-UCMAKE_DEFAULT_BUILD_TYPE" in with_default.findings[0].fixes[0].snippet
     first, *_, last = configure(CMAKE_GENERATOR="Visual Studio 17 2022").findings[0].fixes
     assert "-DCMAKE_CONFIGURATION_TYPES=Debug" in first.snippet and "-DTorch_DIR=" in first.snippet
     assert last.snippet.endswith("-DCMAKE_CONFIGURATION_TYPES=Release")

@@ -180,6 +180,16 @@ def test_a_libtorch_that_only_a_pragma_could_link_is_no_silent_pass(faulty):
     assert report.findings == () and "Debug|x64" in entry.what and "#pragma" in entry.reason
 
 
+def test_a_users_own_build_customization_is_read(faulty):
+    faulty.add({f"BuildCustomizations/{PROPS}": faulty / PROPS})
+    assert verdicts(edit(faulty, VCXPROJ, PROPS, f"BuildCustomizations/{PROPS}").check(SLN)) == ["error crt-mismatch"]
+
+
+def test_a_folder_with_a_dot_in_its_name_is_copied_from_too(right):
+    edit(right.add_torch("dlls.x64"), PROPS, r"$(LibTorchDir)\lib\*.dll", r"..\dlls.x64")
+    assert verdicts(right.check(SLN)) == ["error crt-mismatch"]
+
+
 def test_cudas_build_customization_leaves_no_doubt(faulty):
     sheet = r'<Import Project="$(ProgramFiles)\MSBuild\BuildCustomizations\CUDA 10.1.props"/>'
     report = edit(faulty, VCXPROJ, "</ImportGroup>", f"{sheet}</ImportGroup>").check(SLN)

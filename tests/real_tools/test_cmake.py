@@ -79,8 +79,8 @@ def test_the_fix_for_a_changed_torch_dir_makes_cmake_find_the_new_libraries(scen
     scene.add({"CMakeLists.txt": b"project(chess CXX)\nfind_package(Torch REQUIRED)"})
     for name in ("old", "new"):
         scene.add({f"{name}/share/cmake/Torch/TorchConfig.cmake": config}).add_torch(f"{name}/lib", LINUX / "fine")
-        torch_dir = scene / name / "share/cmake/Torch"
-        subprocess.run([tool("cmake"), "-B", "build", f"-DTorch_DIR={torch_dir}"], cwd=scene.root, check=True)
+    for setting in (f"-DCMAKE_PREFIX_PATH={scene / 'old'}", f"-DTorch_DIR={scene / 'new/share/cmake/Torch'}"):
+        subprocess.run([tool("cmake"), "-B", "build", setting], cwd=scene.root, check=True)
     finding = only(scene.check("build/CMakeCache.txt"), "warning mixed-libtorch")
     subprocess.run(finding.fixes[0].snippet, shell=True, check=True)
     assert scene.check("build/CMakeCache.txt").findings == ()

@@ -2,7 +2,7 @@
 
 import pytest
 from memory import GREET, HERE, MD, MDD, MODULE, dll, elf_program, exe, judge, shared_object, torch_cpu
-from scene import LINUX, WINDOWS, loaded, only, said, skipped, verdicts
+from scene import FIXTURES, LINUX, WINDOWS, loaded, only, said, skipped, verdicts
 
 SAMPLE = WINDOWS / "plug-in"
 PLUG_IN = {"plugins/p.dll": dll({"a.dll": [GREET], **MD}), "host/host.exe": exe(MD)}
@@ -115,5 +115,5 @@ def test_a_plug_in_is_judged_in_its_host_even_if_another_input_loads_it():
 
 def test_a_host_is_not_asked_for_the_plug_in_that_was_named_with_it(scene):
     host = SAMPLE / "host-with-release/host.exe"
-    assert "with --host" in skipped(scene.check(host))
+    assert "with --host" in skipped(scene.check(FIXTURES / "lib-md.dll", host))
     assert "with --host" not in skipped(scene.check(SAMPLE / "engine.dll", host))

@@ -4,6 +4,7 @@ Visual C++'s own sheets are not read. What matters of them stands here in their 
 """
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from crtcheck._projects.msbuild.sheets import Sheets
 
 Metadata = dict[str, Setting]  # by lower-case name
 _MICROSOFTS_FOLDERS = ("$(vctargetspath", "$(msbuildtoolspath", "$(msbuildbinpath", "$(msbuildextensionspath")
+_CUDAS_SHEET = r"(?i)BuildCustomizations[\\/]+CUDA[ \d.]*(props|targets)"  # it only teaches MSBuild to run nvcc
 
 
 class Evaluation:
@@ -102,11 +104,9 @@ class Evaluation:
         if raw.strip().lower().startswith(_MICROSOFTS_FOLDERS):
             self._read_visual_cpp(raw.lower())
             return
-        if "buildcustomizations" in raw.lower():  # CUDA's and MASM's, which lie among Visual C++'s own
-            return
         for wanted in self._value(raw, element, "").split(";"):
             paths = self._paths(wanted, element.file.parent)
-            if paths is None:
+            if paths is None and not re.search(_CUDAS_SHEET, wanted.text):
                 reason = wanted.unknown or "it is not on this machine"
                 what = f"the sheet {wanted.shown.strip()} that {element.file.name} imports"
                 self.unread_sheets.append(Unchecked(what=what, reason=reason))

@@ -36,10 +36,13 @@ def _switching(configuration: Configuration, libtorch: LibTorch | None) -> list[
     if libtorch and faults.fault_of(libtorch) is faults.ABORTS:
         return []
     other = "Release" if configuration.abi.flavor is Flavor.DEBUG else "Debug"
-    if configuration.cmake and configuration.cmake.has_several_configurations:
-        command = configuring(configuration, f"-DCMAKE_CONFIGURATION_TYPES={other}")
+    cmake = configuration.cmake
+    if cmake and cmake.has_one_runtime:
+        return [Fix(f"set CMAKE_MSVC_RUNTIME_LIBRARY to the {other} runtime")]
+    if cmake and cmake.has_several_configurations:
+        command = configuring(configuration, *_narrowing(cmake, other))
         return [Fix(f"build only {other} in this folder:", snippet=command)]
-    if configuration.cmake and configuration.runtime_place:
+    if cmake and configuration.runtime_place:
         return [Fix(f"switch to a {other} build:", snippet=configuring(configuration, f"-DCMAKE_BUILD_TYPE={other}"))]
     return [Fix(f"switch to a configuration with the {other} runtime")]
 
@@ -64,9 +67,16 @@ def configuring(configuration: Configuration, *arguments: str) -> str:
     return " ".join(["cmake", quoted(str(configuration.project.parent)), *arguments])
 
 
-def forgetting(cmake: CMakeFolder) -> list[str]:
-    """CMake remembers each library that it has found, so a new Torch_DIR alone would change little."""
-    return [f"-U{name}" for name in cmake.remembered]
+def moving(cmake: CMakeFolder, root: str) -> list[str]:
+    """Each remembered entry, set anew. If it were only dropped, CMAKE_PREFIX_PATH could lead to the old one again."""
+    return [f"-D{name}={quoted(f'{root}/{below}')}" for name, below in cmake.remembered.items()]
+
+
+def _narrowing(cmake: CMakeFolder, name: str) -> list[str]:
+    arguments = [f"-DCMAKE_CONFIGURATION_TYPES={quoted(name)}"]
+    if cmake.has_default_configuration:  # CMake refuses one that is not among them
+        arguments.append("-UCMAKE_DEFAULT_BUILD_TYPE")
+    return arguments
 
 
 def _line(place: Place) -> str:
@@ -141,13 +151,12 @@ def _with_new_root(use: Use, root: str) -> str | None:
 
 
 def _cmake_step(configuration: Configuration, cmake: CMakeFolder, root: str) -> tuple[str, str]:
-    torch_dir = root.replace("\\", "/") + "/share/cmake/Torch"
-    arguments = [*forgetting(cmake), f"-DTorch_DIR={quoted(torch_dir)}"]
+    root = root.replace("\\", "/")
+    arguments = [f"-DTorch_DIR={quoted(f'{root}/share/cmake/Torch')}", *moving(cmake, root)]
     if not cmake.has_several_configurations:
         return "and configure again:", configuring(configuration, *arguments)
-    only_this_one = f"-DCMAKE_CONFIGURATION_TYPES={quoted(configuration.name)}"
     step = f"and configure again, for {configuration.name} alone (each flavor needs a build folder of its own):"
-    return step, configuring(configuration, only_this_one, *arguments)
+    return step, configuring(configuration, *_narrowing(cmake, configuration.name), *arguments)
 
 
 def _last_name(path: str) -> str:
