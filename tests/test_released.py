@@ -34,12 +34,13 @@ def test_reports_are_frozen_values():
         one.findings = ()
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 @pytest.mark.parametrize(("program", "status"), [(RELEASE_APP, 0), (DEBUG_APP, 1)])
-def test_the_first_post_build_event_and_cmake_command_still_judge(scene, command, program, status):
+def test_a_released_post_build_event_and_cmake_command_still_judge(scene, command, release, program, status):
     scene.add({"app.exe": program, "torch/share/cmake/Torch/TorchConfig.cmake": b""})
     scene.add_torch("torch/lib", RELEASE_TORCH)
     by_cmake = command("--format", "msbuild", "--libtorch", "torch/share/cmake/Torch", "app.exe")
     assert by_cmake.status == status and " : warning " not in by_cmake.out
-    event = (ROOT / "tests/released/1.0.0/post-build-event.txt").read_text().replace("$(TargetPath)", "app.exe")
+    event = (release / "post-build-event.txt").read_text().replace("$(TargetPath)", "app.exe")
     scene.add_torch(".")
     assert command(*shlex.split(event)[1:]).status == status

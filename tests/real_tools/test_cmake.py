@@ -31,7 +31,7 @@ CONFIG = b'file(GLOB TORCH_LIBRARIES "${CMAKE_CURRENT_LIST_DIR}/../../../lib/*.s
     [
         ("Ninja", "samples/integration"),
         ("Ninja Multi-Config", "samples/integration"),
-        ("Ninja", "tests/released/1.0.0"),
+        *(("Ninja", f"tests/released/{name}") for name in sorted(os.listdir(ROOT / "tests/released"))),
     ],
 )
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ def test_a_mismatch_is_an_error_with_its_url_and_a_clean_build_is_silent(msbuild
     assert msbuild(RELEASE_APP, event=event) == (0, [], [])
 
 
-def test_the_targets_that_users_copied_from_the_first_release_still_work(msbuild):
-    snippets = ROOT / "tests/released/1.0.0"
+@pytest.mark.parametrize("snippets", sorted((ROOT / "tests/released").iterdir()), ids=lambda path: path.name)
+def test_the_targets_that_users_copied_from_a_release_still_work(msbuild, snippets):
     assert "error crt-mismatch" in msbuild(DEBUG_APP, snippets=snippets)[1][0]
     assert msbuild(RELEASE_APP, snippets=snippets) == (0, [], [])
 
