@@ -124,7 +124,8 @@ def standalone(new_folder, options):
     with Windows(shutil.which("wine64"), os.environ["CRTCHECK_WINDOWS_PYTHON"], new_folder()) as machine:
         exe = machine.build_exe() / "crtcheck/crtcheck.exe"
         program = options.release or workloads.program(new_folder())
-        arguments = [f"Z:{program}", "--path", f"Z:{workloads.windows_libtorch()}", "--fail-on", "never"]
+        lib = workloads.windows_libtorch()
+        arguments = [f"Z:{program}", "--path", f"Z:{lib}", "--fail-on", "never"]
         # Wine would otherwise start and stop its server around each command.
         server = Path(machine.wine).with_name("wineserver")
         subprocess.run([server, "-w"], env=os.environ | machine.variables)
