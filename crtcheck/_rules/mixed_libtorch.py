@@ -6,10 +6,9 @@ from crtcheck._model.graph import Module, Origin
 from crtcheck._model.project import Setup
 from crtcheck._model.report import Fix
 from crtcheck._rules.rule import Problem, Rule, severity, unique
-from crtcheck._rules.shared import cure, project
+from crtcheck._rules.shared import cmake_commands, cure, project
 from crtcheck._rules.shared.crossings import comparison
 from crtcheck._rules.shared.placement import would_serve
-from crtcheck._rules.shared.repointing import configuring, moving
 from crtcheck._rules.shared.wording import chain, counted, listed, loaded_from, named
 
 
@@ -44,7 +43,7 @@ def _left_in_the_cache(setup: Setup) -> Iterator[Problem]:
     cmake = setup.configuration.cmake
     if not (cmake and cmake.left_over) or setup.needs_another_libtorch:
         return
-    command = configuring(setup.configuration, *moving(cmake, cmake.root))
+    command = cmake_commands.following_torch_dir(setup.configuration, cmake)
     yield project.problem(
         setup,
         message="links another LibTorch than the one in Torch_DIR",

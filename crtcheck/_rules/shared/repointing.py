@@ -9,10 +9,10 @@ from crtcheck._abi import level
 from crtcheck._libtorch import advice, faults
 from crtcheck._model.abi import Flavor
 from crtcheck._model.libtorch import Cure, LibTorch
-from crtcheck._model.project import CMakeFolder, Configuration, Setup, Use, Way
+from crtcheck._model.project import Configuration, Setup, Use, Way
 from crtcheck._model.report import Fix
 from crtcheck._model.setting import Place
-from crtcheck._rules.shared.wording import quoted
+from crtcheck._rules.shared import cmake_commands
 
 
 def repointing(setup: Setup, cure: Cure | None, wrong: Sequence[Use]) -> list[Fix]:
@@ -23,7 +23,7 @@ def repointing(setup: Setup, cure: Cure | None, wrong: Sequence[Use]) -> list[Fi
         return []
     root = _new_root(use, wanted, setup.replacement)
     cmake = setup.configuration.cmake
-    step, snippet = _cmake_step(setup.configuration, cmake, root) if cmake else _edit(setup, use, root)
+    step, snippet = cmake_commands.repointing(setup.configuration, cmake, root) if cmake else _edit(setup, use, root)
     steps = ", ".join([*_afterwards(setup, wrong), step])
     if setup.replacement:
         return [Fix(f"use the {wanted.label} in {root}, {steps}", snippet=snippet)]
@@ -40,10 +40,10 @@ def _switching(configuration: Configuration, libtorch: LibTorch | None) -> list[
     if cmake and cmake.has_one_runtime:
         return [Fix(f"set CMAKE_MSVC_RUNTIME_LIBRARY to the {other} runtime")]
     if cmake and cmake.has_several_configurations:
-        command = configuring(configuration, *_narrowing(cmake, other))
+        command = cmake_commands.narrowing(configuration, cmake, other)
         return [Fix(f"build only {other} in this folder:", snippet=command)]
     if cmake and configuration.runtime_place:
-        return [Fix(f"switch to a {other} build:", snippet=configuring(configuration, f"-DCMAKE_BUILD_TYPE={other}"))]
+        return [Fix(f"switch to a {other} build:", snippet=cmake_commands.switching(configuration, other))]
     return [Fix(f"switch to a configuration with the {other} runtime")]
 
 
@@ -60,23 +60,6 @@ def ways_out(setup: Setup, cure: Cure | None, wrong: Sequence[Use], libtorch: Li
         )
         return [follow_the_name, *repointing(setup, cure, wrong)]
     return repointing(setup, cure, wrong) + _switching(configuration, libtorch)
-
-
-def configuring(configuration: Configuration, *arguments: str) -> str:
-    """The command that configures its build folder again."""
-    return " ".join(["cmake", quoted(str(configuration.project.parent)), *arguments])
-
-
-def moving(cmake: CMakeFolder, root: str) -> list[str]:
-    """Each remembered entry, set anew. If it were only dropped, CMAKE_PREFIX_PATH could lead to the old one again."""
-    return [f"-D{name}={quoted(f'{root}/{below}')}" for name, below in cmake.remembered.items()]
-
-
-def _narrowing(cmake: CMakeFolder, name: str) -> list[str]:
-    arguments = [f"-DCMAKE_CONFIGURATION_TYPES={quoted(name)}"]
-    if cmake.has_default_configuration:  # CMake refuses one that is not among them
-        arguments.append("-UCMAKE_DEFAULT_BUILD_TYPE")
-    return arguments
 
 
 def _line(place: Place) -> str:
@@ -148,15 +131,6 @@ def _with_new_root(use: Use, root: str) -> str | None:
         return None
     new_text = piece.text.removesuffix(old_name) + _last_name(root)
     return re.sub(re.escape(piece.text) + r"(?![\w.+-])", lambda _: new_text, piece.place.raw)
-
-
-def _cmake_step(configuration: Configuration, cmake: CMakeFolder, root: str) -> tuple[str, str]:
-    root = root.replace("\\", "/")
-    arguments = [f"-DTorch_DIR={quoted(f'{root}/share/cmake/Torch')}", *moving(cmake, root)]
-    if not cmake.has_several_configurations:
-        return "and configure again:", configuring(configuration, *arguments)
-    step = f"and configure again, for {configuration.name} alone (each flavor needs a build folder of its own):"
-    return step, configuring(configuration, *_narrowing(cmake, configuration.name), *arguments)
 
 
 def _last_name(path: str) -> str:
