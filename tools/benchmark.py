@@ -126,11 +126,6 @@ def standalone(new_folder, options):
         program = options.release or workloads.program(new_folder())
         lib = workloads.windows_libtorch()
         arguments = [f"Z:{program}", "--path", f"Z:{lib}", "--fail-on", "never"]
-        # Wine would otherwise start and stop its server around each command.
-        server = Path(machine.wine).with_name("wineserver")
-        subprocess.run([server, "-w"], env=os.environ | machine.variables)
-        subprocess.run([server, "-p"], env=os.environ | machine.variables)
-        subprocess.run([machine.wine, "wineboot"], env=os.environ | machine.variables, stderr=subprocess.DEVNULL)
         commands = {
             "`python -m crtcheck`": [0, machine.wine, machine.python, "-P", "-m", "crtcheck", *arguments],
             "`crtcheck.exe`": [0, machine.wine, exe, *arguments],

@@ -15,6 +15,7 @@ class Windows:
 
     def __init__(self, wine, python, prefix):
         self.wine = wine
+        self.server = Path(wine).with_name("wineserver")
         self.python = python
         self.drive = prefix / "drive_c"
         self.folder = self.drive / "Zoë Ш"
@@ -27,8 +28,8 @@ class Windows:
         }
 
     def __enter__(self):
-        for setup in (["wineboot", "-i"], ["winecfg", "-v", "win10"]):
-            subprocess.run([self.wine, *setup], env=os.environ | self.variables, check=True, stderr=subprocess.DEVNULL)
+        self._run_silently(self.wine, "wineboot", "-i")
+        self._run_silently(self.wine, "winecfg", "-v", "win10")
         with tempfile.TemporaryDirectory() as dist:
             _pip("wheel", "--no-deps", "-w", dist, ROOT)
             # pip judges a package's conditions by this system, so it would leave out what only Windows needs.
@@ -37,10 +38,11 @@ class Windows:
             shutil.copytree(ROOT / name, self.folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         for name in ("pyproject.toml", "README.md", "action.yml"):
             shutil.copy(ROOT / name, self.folder)
+        self._boot_once()
         return self
 
     def __exit__(self, *_):
-        subprocess.run([Path(self.wine).with_name("wineserver"), "-k"], env=os.environ | self.variables)
+        subprocess.run([self.server, "-k"], env=os.environ | self.variables)
 
     def run(self, *command, cwd=None, **variables):
         pipes = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -63,6 +65,16 @@ class Windows:
         if run.returncode:
             raise RuntimeError(run.stdout.decode(errors="replace")[-4000:])
         return clone / "dist"
+
+    def _boot_once(self):
+        """Otherwise each command boots Wine, and Wine's services write their own rare crashes into its output."""
+        self._run_silently(self.server, "--wait")
+        self._run_silently(self.server, "--persistent")
+        self._run_silently(self.wine, "wineboot")
+
+    def _run_silently(self, *command):
+        no_pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        subprocess.run(command, env=os.environ | self.variables, check=True, **no_pipes)
 
     def _install(self, *requirements):
         target = ["--target", self.drive / "packages", "--platform=win_amd64", "--python-version=3.12"]
