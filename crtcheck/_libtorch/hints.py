@@ -93,12 +93,12 @@ def _from_cmake(binary: Binary, binaries: Binaries) -> Iterator[_Hint | Unchecke
         from crtcheck._projects import cmake_cache
 
         try:
-            value = cmake_cache.entries(cache, binaries.files).get("Torch_DIR", Setting()).text
+            torch_dir = cmake_cache.entries(cache, binaries.files).get("Torch_DIR", Setting())
         except Unreadable as fault:
             yield Unchecked(what=str(cache), reason=f"it {fault}")
             return
-        if value and not value.endswith("-NOTFOUND"):
-            yield _Hint(recorded=value, base=folder, origin=Origin.CMAKE, source=f"Torch_DIR in {cache}")
+        if cmake_cache.is_found(torch_dir):
+            yield _Hint(recorded=torch_dir.text, base=folder, origin=Origin.CMAKE, source=f"Torch_DIR in {cache}")
         return
 
 

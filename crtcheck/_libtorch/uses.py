@@ -67,9 +67,8 @@ class _Finder:
 
     def linked(self) -> Use | None:
         cmake = self._configuration.cmake
-        torch_dir = cmake.torch_dir if cmake else Setting()
-        if torch_dir.text and not torch_dir.text.endswith("-NOTFOUND"):
-            return self._use(Way.LINKS, torch_dir, self._locate(torch_dir), "")
+        if cmake and cmake.has_found_torch:
+            return self._use(Way.LINKS, cmake.torch_dir, self._locate(cmake.torch_dir), "")
         for entry in self._configuration.libraries:
             if not (names_libtorch(entry) or library_name(entry) == "*.lib"):
                 continue

@@ -27,6 +27,7 @@ class CMakeFolder:
     """What a build folder's cache says of LibTorch."""
 
     torch_dir: Setting
+    has_found_torch: bool
     root: str  # of the LibTorch that Torch_DIR is in; empty unless that is laid out as the zip is
     remembered: Mapping[str, str]  # the entries that CMake keeps if Torch_DIR changes, each with its path below a root
     left_over: Setting | None  # one of those that leads into another LibTorch

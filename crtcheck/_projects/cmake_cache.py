@@ -28,6 +28,11 @@ def entries(cache: Path, files: Files) -> dict[str, Setting]:
     return found
 
 
+def is_found(value: Setting) -> bool:
+    """Whether an entry holds what CMake has searched for. If not, CMake searches again."""
+    return bool(value.text) and not value.text.endswith("-NOTFOUND")
+
+
 def configurations(cache: Path, files: Files) -> list[Configuration]:
     found = entries(cache, files)
     if not any(name.startswith(("CMAKE_", "Torch_DIR")) for name in found):
@@ -56,6 +61,7 @@ def _folder(found: _Entries, cache: Path, files: Files) -> CMakeFolder:
     generator = _text(found, "CMAKE_GENERATOR")
     return CMakeFolder(
         torch_dir=torch_dir,
+        has_found_torch=is_found(torch_dir),
         root=root.as_posix() if root else "",
         remembered=remembered,
         left_over=_left_over(found, remembered, root, files) if root else None,
@@ -69,7 +75,7 @@ def _remembered(found: _Entries) -> dict[str, str]:
     """The entries that LibTorch's CMake files have filled, each with its place in a LibTorch."""
     places = {}
     for name, value in found.items():
-        if not value.text or value.text.endswith("-NOTFOUND"):  # CMake looks for that again
+        if not is_found(value):
             continue
         if name == "Caffe2_DIR":
             places[name] = "share/cmake/Caffe2"
